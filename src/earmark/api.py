@@ -1,0 +1,15 @@
+"""One call for one input. For many, a `Summarizer` keeps the models loaded."""
+
+from typing import Any
+
+from earmark.pipeline import Source, Summarizer
+from earmark.records import Summary, Transcription
+
+
+def summarize(source: Source, **options: Any) -> Summary:
+    """`source` is the path or the bytes of a recording or a transcript. `options` are the fields of `Settings`."""
+    return Summarizer(**options).summarize(source)
+
+
+def transcribe(source: Source, **options: Any) -> Transcription:
+    return Summarizer(**options).transcribe(source)

@@ -1,0 +1,63 @@
+"""Runs one job on every input, in order. One that fails does not stop the others."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from earmark.errors import EarmarkError, InputError
+from earmark.progress import progress
+from earmark.readers.inputs import files_in
+from earmark.records import Transcription
+
+Result = TypeVar("Result", bound=Transcription)
+
+
+def run_batch(
+    paths: Sequence[str], job: Callable[[str | bytes], Result], kind: type[Result], show: Callable[[Result], str] | None
+) -> int:
+    """Prints what `show` makes of each result, or JSON without it. Returns the exit status."""
+    inputs, failed = [entry for path in paths for entry in _expand(path)], False
+    with progress("Inputs", len(inputs), show=len(inputs) > 1) as done:
+        for count, (name, problem) in enumerate(inputs, 1):
+            try:
+                if problem:
+                    raise problem
+                result = replace(job(sys.stdin.buffer.read() if name == "-" else name), source=name)
+                if show and result.status == "ok":
+                    sys.stdout.write(show(result))
+            except EarmarkError as error:
+                failed = True
+                result = kind(name, "error", error=f"{name}: {str(error).removeprefix(f'{name}: ')}")
+                print(f"earmark: {result.error}", file=sys.stderr)
+            if not show:
+                print(json.dumps(result.to_json(), ensure_ascii=False))
+            elif result.status == "no_speech":
+                print(f"earmark: {name}: no speech", file=sys.stderr)
+            done(count)
+    return int(failed)
+
+
+def is_one_input(paths: Sequence[str]) -> bool:
+    return len(paths) == 1 and not _is_folder(paths[0])
+
+
+def _is_folder(path: str) -> bool:
+    return path != "-" and os.path.isdir(path)
+
+
+def _expand(path: str) -> Iterator[tuple[str, InputError | None]]:
+    if not _is_folder(path):
+        yield path, None
+        return
+    try:
+        files = list(files_in(Path(path)))
+    except InputError as error:
+        yield path, error
+        return
+    yield from ((str(file), None) for file in files)
+    if not files:
+        yield path, InputError("the folder holds no recording or transcript")

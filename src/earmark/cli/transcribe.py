@@ -1,0 +1,32 @@
+"""Write down what recordings say, with a time and a confidence for each word."""
+
+from argparse import ArgumentParser, Namespace
+
+from earmark.cli.options import add_hearing, add_inputs, settings_of
+from earmark.errors import SettingsError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_hearing(parser)
+    add_inputs(parser)
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="one JSON object a line, one for each input")
+    output.add_argument("--format", choices=("txt", "ctm", "srt", "vtt"), default="txt", help="default: txt")
+
+
+def run(options: Namespace) -> int:
+    from earmark.cli.batch import is_one_input, run_batch
+    from earmark.pipeline import Summarizer
+    from earmark.records import Transcription
+    from earmark.writers.transcripts import write_transcript
+
+    alone = is_one_input(options.paths)
+    if options.format in ("srt", "vtt") and not alone:
+        raise SettingsError(f"{options.format} holds one recording: give one input at a time, or use ctm or --json")
+
+    def show(result: Transcription) -> str:
+        label = f"{result.source}: " if options.format == "txt" and not alone else ""
+        return label + write_transcript(result, options.format)
+
+    transcribe = Summarizer(**settings_of(options)).transcribe
+    return run_batch(options.paths, transcribe, Transcription, None if options.json else show)

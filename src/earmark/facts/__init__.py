@@ -1,0 +1,1 @@
+"""The facts beside a summary: who called, and the number to ring."""

@@ -1,0 +1,79 @@
+"""The number to ring: which of a message's numbers it is, and how it is written."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from earmark.features.phones import PhoneNumber
+from earmark.language.reading import Reading
+from earmark.records import Floats
+
+_CUE_REACH = 7
+_CLOSING_WORDS = 8
+_SOME_OTHER, _TAKEN_BACK = -4, -5
+
+
+def mentions_to_ring(reading: Reading, numbers: Sequence[PhoneNumber], chances: Floats | None) -> list[PhoneNumber]:
+    """Each time that the callback number is said, even if heard a little differently; the best mention first."""
+    merits = {number: _merit(reading, number, numbers, chances) for number in numbers}
+    # A number that was taken back hands its place in the sentence to the next.
+    for earlier, later in pairwise(numbers):
+        if _cue(reading, earlier, numbers) == _TAKEN_BACK and chances is not None:
+            merits[later] += float(np.mean(chances[earlier.words]))
+    best = max(numbers, key=lambda number: (merits[number], number.words.start), default=None)
+    if best is None or merits[best] <= 0:
+        return []
+    # An old number or a fax line often differs by a digit too, but is announced as such.
+    repeats = [n for n in numbers if n != best and _alike(n.digits, best.digits) and _cue(reading, n, numbers) >= 0]
+    return [best, *repeats]
+
+
+def _merit(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber], chances: Floats | None) -> float:
+    cue = _cue(reading, number, numbers)
+    shape = (0.15 if number.well_formed else -0.2) + 0.01 * min(len(number.digits), 10)
+    if chances is None:
+        signs_off = len(reading) - number.words.stop <= _CLOSING_WORDS
+        return 0.4 * cue + shape - (0.1 if signs_off else 0.3)
+    return float(np.mean(chances[number.words])) + 0.25 * cue + shape - 0.22
+
+
+def _cue(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber]) -> int:
+    """1 if the words before it say to ring it, below 0 if they suggest or say that it is some other number."""
+    start = number.words.start
+    earliest = max([start - _CUE_REACH, 0, *(other.words.stop for other in numbers if other.words.stop <= start)])
+    language, before = reading.language, range(earliest, start)
+    if number != numbers[-1] and reading.is_followed_by(language.retraction, number.words):
+        return _TAKEN_BACK
+    if before:
+        clause = range(max(earliest, reading.clauses[start - 1].start), start)
+        # In "0120, sorry, that's my old desk, 0128" the old number is the one before.
+        about_earlier = any(
+            reading.is_followed_by(language.retraction, n.words) for n in numbers if n.words.stop == earliest
+        )
+        last_against = max((cue.stop for cue in reading.find(language.not_to_ring, clause)), default=None)
+        if about_earlier:
+            return 1
+        if last_against is not None and not reading.has(language.ring_instead, range(last_against, start)):
+            names_it = start - last_against <= 2 and not reading.has("on|at", range(last_against, start))
+            return _SOME_OTHER if names_it else -1
+    return int(reading.has(language.ring, before) or len(reading) - len(number.words) < 3)
+
+
+def _alike(a: str, b: str) -> bool:
+    from jellyfish import levenshtein_distance
+
+    return min(len(a), len(b)) >= 7 and (a.endswith(b) or b.endswith(a) or levenshtein_distance(a, b) <= 2)
+
+
+def number_text(reading: Reading, number: PhoneNumber, digits: str) -> str:
+    """Figures keep the transcript's grouping where it is tidy, since callers group digits as their country does."""
+    said = " ".join(reading.words[n].text for n in number.words)
+    as_written = digits == re.sub(r"\D", "", said) and re.fullmatch(r"[+(]?\d+\)?(?:[ .-]\d{2,}){0,4}", said, re.ASCII)
+    if number.international:
+        return said if as_written else f"+{digits}"
+    american = reading.language.code == "en" and re.fullmatch(r"(1?)([2-9]\d\d)??([2-9]\d\d)(\d{4})", digits)
+    if american and not re.fullmatch(r"\d{5} \d{5}", said):  # that grouping is Indian
+        return "-".join(filter(None, american.groups()))
+    return said.replace(".", "-").replace(" ", reading.language.space) if as_written else digits

@@ -1,0 +1,1 @@
+"""What every method may ask about a message: its phone numbers, values, names and slips."""

@@ -1,0 +1,42 @@
+"""The two small models that follow a signal frame by frame: voice activity and pitch."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from earmark.models.sessions import ASSETS, Session, open_session, thread_count
+from earmark.records import Floats
+
+if TYPE_CHECKING:
+    from swift_f0 import SwiftF0
+
+VOICE_HOP = 512
+_VOICE_CONTEXT = 64
+_FRAMES_AT_ONCE = 1024
+
+
+@cache
+def _silero() -> Session:
+    return open_session(ASSETS / "silero_vad.onnx")
+
+
+def voice_probabilities(frames: Floats, gains: Floats) -> Floats:
+    """Silero's chance of speech in each of `frames` (frame, VOICE_HOP), heard at its gain."""
+    state = [np.zeros((1, 1, 128), np.float32)] * 2
+    tail = np.zeros((1, _VOICE_CONTEXT), np.float32)
+    found = []
+    for first in range(0, len(frames), _FRAMES_AT_ONCE):
+        block = frames[first : first + _FRAMES_AT_ONCE] * gains[first : first + _FRAMES_AT_ONCE, None]
+        context = np.concatenate([tail, block[:-1, -_VOICE_CONTEXT:]])
+        chances, *state = _silero().run(None, {"input": np.hstack([context, block]), "h": state[0], "c": state[1]})
+        tail = block[-1:, -_VOICE_CONTEXT:]
+        found.append(chances)
+    return np.concatenate(found)
+
+
+@cache
+def pitch_tracker() -> "SwiftF0":
+    from swift_f0 import SwiftF0
+
+    return SwiftF0(threads=thread_count(), spin=False)

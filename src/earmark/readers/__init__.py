@@ -1,0 +1,1 @@
+"""Bytes to a recording, a transcript or a list of contacts."""

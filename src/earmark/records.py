@@ -1,0 +1,130 @@
+"""The immutable records that flow from one step to the next."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Seconds = float
+Floats = NDArray[np.float32]
+Reals = NDArray[np.floating[Any]]
+Status = Literal["ok", "no_speech", "error"]
+
+SAMPLE_RATE = 16_000
+CATEGORIES = ("personal", "business", "spam")
+
+
+def sample_at(time: Seconds) -> int:
+    return max(0, round(time * SAMPLE_RATE))
+
+
+class TimeSpan(NamedTuple):
+    start: Seconds
+    end: Seconds
+
+    def shifted(self, by: Seconds) -> "TimeSpan":
+        return TimeSpan(self.start + by, self.end + by)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Recording:
+    samples: Floats  # mono, at SAMPLE_RATE
+
+    @property
+    def duration(self) -> Seconds:
+        return len(self.samples) / SAMPLE_RATE
+
+    def crop(self, start: Seconds, end: Seconds) -> Floats:
+        return self.samples[sample_at(start) : sample_at(end)]
+
+
+@dataclass(frozen=True, slots=True)
+class Prosody:
+    """How a word was said. Pitch is None where none of it was voiced."""
+
+    energy_db: float
+    pitch_hz: float | None
+    pitch_range_hz: float | None
+    pitch_slope_hz_per_s: float | None
+    pause_before: Seconds
+    pause_after: Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    after: str = " "  # the punctuation and space that follow it
+    span: TimeSpan | None = None
+    confidence: float | None = None
+    prosody: Prosody | None = None
+    score: float | None = None  # this and `kept` are set by summarising
+    kept: bool | None = None
+
+    @property
+    def start(self) -> Seconds | None:
+        return self.span and self.span.start
+
+    @property
+    def end(self) -> Seconds | None:
+        return self.span and self.span.end
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in ("text", "after", "start", "end", "confidence")}
+        if self.kept is not None:
+            fields |= {"score": self.score, "kept": self.kept}
+        fields["prosody"] = self.prosody and {name: getattr(self.prosody, name) for name in Prosody.__slots__}
+        return fields
+
+
+def join_words(words: Iterable[Word]) -> str:
+    return "".join(word.text + word.after for word in words).strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    words: tuple[Word, ...]
+    language: str | None  # None when there are no words to tell it from
+
+    @property
+    def text(self) -> str:
+        return join_words(self.words)
+
+
+@dataclass(frozen=True, slots=True)
+class Callback:
+    number: str  # digits
+    sure: bool
+    extension: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Transcription:
+    """What `transcribe` gives for one input."""
+
+    source: str
+    status: Status
+    language: str | None = None
+    transcript: str | None = None
+    duration: Seconds | None = None
+    error: str | None = None
+    words: tuple[Word, ...] = field(default=(), repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "words"}
+        if callback := fields.get("callback"):
+            fields["callback"] = {name: getattr(callback, name) for name in Callback.__slots__}
+        return fields | {"words": [word.to_json() for word in self.words]}
+
+
+@dataclass(frozen=True, slots=True)
+class Summary(Transcription):
+    """What `summarize` gives for one input. What is unknown is None."""
+
+    summary: str | None = None
+    caller: str | None = None
+    callback: Callback | None = None
+    category: str | None = None
+    urgent: bool | None = None
+    method: str | None = None

@@ -1,0 +1,1 @@
+"""Sound to words: voice activity, recognition, word times, confidence and prosody."""

@@ -1,0 +1,1 @@
+"""Fits each method to a corpus."""

@@ -1,0 +1,1 @@
+"""Turns results into what other programs and devices take."""
