@@ -1,0 +1,75 @@
+"""Earmark's recogniser beside faster-whisper: speed, errors and word times.
+
+uv run --group bench benchmarks/recognition.py CORPORA [telephone] [times] [mandarin]
+"""
+
+import re
+import sys
+import time
+from difflib import SequenceMatcher
+
+import numpy as np
+from common import WORK, Peer, character_error, corpus, messages, phone_line, word_error
+
+from earmark import Summarizer
+
+
+def telephone(corpora):
+    """Each file goes to both in turn, models loaded, language detected, word times on."""
+    sets = {"harper-valley": [(row["path"], row["text"]) for row in corpus(corpora, "harper-valley")]}
+    for name in ("asterisk-prompts", "timit"):
+        sets[name] = [
+            (phone_line(WORK / "telephone" / f"{name}-{n}.wav", samples), " ".join(row["text"] for row in rows))
+            for n, (samples, rows) in enumerate(messages(corpus(corpora, name), [25, 12, 45, 20, 70]))
+        ]
+    peer, earmark, results = Peer(), Summarizer(), {}
+    peer.transcribe(warm_up := sets["timit"][0][0])
+    earmark.transcribe(warm_up)
+    for name, files in sets.items():
+        results[name] = []
+        for path, reference in files:
+            theirs, began = peer.transcribe(path), time.perf_counter()
+            ours = earmark.transcribe(path)
+            seconds = time.perf_counter() - began
+            results[name].append(
+                (reference, ours.transcript, theirs["text"], ours.duration, seconds, theirs["seconds"])
+            )
+    results["all"] = [row for rows in results.values() for row in rows]
+    for name, rows in results.items():
+        references, ours, theirs, audio, our_time, their_time = zip(*rows, strict=True)
+        print(
+            f"{name}: {len(rows)} files, {sum(audio):.0f} s; word error {word_error(references, ours):.2%}"
+            f" (peer {word_error(references, theirs):.2%}); {sum(audio) / sum(our_time):.1f} times real time,"
+            f" {sum(their_time) / sum(our_time):.2f} times the peer"
+        )
+
+
+def times(corpora):
+    """Distance from TIMIT's word boundaries, over the words that each got right."""
+    peer, earmark, errors = Peer(), Summarizer(language="en"), {"earmark": [], "peer": []}
+    for row in corpus(corpora, "timit"):
+        ours = [(word.text, *word.span) for word in earmark.transcribe(row["path"]).words]
+        for name, words in (("earmark", ours), ("peer", peer.transcribe(row["path"], "en")["words"])):
+            heard = [re.sub(r"[^a-z']", "", text.lower()) for text, _, _ in words]
+            for a, b, size in SequenceMatcher(None, [w["word"] for w in row["words"]], heard).get_matching_blocks():
+                for true, (_, start, end) in zip(row["words"][a : a + size], words[b : b + size], strict=True):
+                    errors[name] += [abs(start - true["start"]), abs(end - true["end"])]
+    for name, found in errors.items():
+        print(
+            f"{name}: {len(found)} boundaries, mean error {np.mean(found) * 1000:.0f} ms,"
+            f" median {np.median(found) * 1000:.0f} ms, {np.mean(np.array(found) <= 0.1):.1%} within 100 ms"
+        )
+
+
+def mandarin(corpora):
+    """Each sentence as a file of its own, with the language detected."""
+    earmark, rows = Summarizer(), corpus(corpora, "aishell")
+    heard = [earmark.transcribe(row["path"]).transcript for row in rows]
+    print(
+        f"aishell: {len(rows)} sentences, character error {character_error([row['text'] for row in rows], heard):.2%}"
+    )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[2:] or ["telephone", "times", "mandarin"]:
+        {"telephone": telephone, "times": times, "mandarin": mandarin}[part](sys.argv[1])
