@@ -18,7 +18,8 @@ def test_spellings_of_one_sound_match(pair):
 @pytest.mark.parametrize(
     "pair",
     "Dan/Don John/Joan Jan/Jane Tim/Tom Mario/Maria Daniel/Danielle Michael/Michelle Julia/Julie Paul/Paula Dana/Diana"
-    " Kristen/Kirsten Jean/Joan Christian/Christine Alan/Ellen Mary/Marie Carl/Carol Eric/Erica Justin/Justine 李明/黎明".split(),
+    " Kristen/Kirsten Jean/Joan Christian/Christine Alan/Ellen"
+    " Mary/Marie Carl/Carol Eric/Erica Justin/Justine 李明/黎明".split(),
 )
 def test_different_names_do_not(pair):
     assert len({sound_of(name) for name in pair.split("/")}) == 2

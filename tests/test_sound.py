@@ -63,7 +63,7 @@ def test_speech_with_no_words_made_out_is_an_error():
         def recognize(self, recording, speech, language):
             return Hearing("en", ())
 
-    with pytest.raises(RecognitionError, match="voicemail.wav: there is speech"):
+    with pytest.raises(RecognitionError, match=r"voicemail\.wav: there is speech"):
         Summarizer(engine=Deaf()).summarize(EXAMPLE)
 
 

@@ -14,7 +14,9 @@ from earmark.writers.sms import fits_one_segment, gsm_units
 
 DEV = ROOT / "data" / "dev" / "voicemails.jsonl"
 MESSAGES = [json.loads(line)["text"] for line in DEV.read_text("utf-8").splitlines()]
-AWKWARD = "Łukasz ’ € [x] 😀 王 não 555 0143 412-555-0143 not if sorry, no oh um , . ? … — Tuesday 不 幺三八 & $ extension".split()
+AWKWARD = """
+    Łukasz ’ € [x] 😀 王 não 555 0143 412-555-0143 not if sorry, no oh um , . ? … — Tuesday 不 幺三八 & $ extension
+""".split()
 texts = st.lists(
     st.sampled_from(AWKWARD) | st.sampled_from(MESSAGES[0].split()) | st.text(max_size=6), max_size=70
 ).map(" ".join)
@@ -124,14 +126,27 @@ def test_measures_match_a_worked_example(tmp_path):
         {"kind": "number", "any": ["5550142"]},
     ]
     rows = [
-        {"text": "Omar here on Fri, three it is, call 555-0142", "facts": facts, "callback": "5550142",
-         "misleading": [{"if": "Omar", "unless": ["call"]}]},
-        {"tokens": "Alpha beta , gamma delta epsilon zeta eta theta .".split(), "keep": [[1, 1, 1, 0, 0, 0, 0, 0, 0, 1]]},
-    ]  # fmt: skip
+        {
+            "text": "Omar here on Fri, three it is, call 555-0142",
+            "facts": facts,
+            "callback": "5550142",
+            "misleading": [{"if": "Omar", "unless": ["call"]}],
+        },
+        {
+            "tokens": "Alpha beta , gamma delta epsilon zeta eta theta .".split(),
+            "keep": [[1, 1, 1, 0, 0, 0, 0, 0, 0, 1]],
+        },
+    ]
     (path := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
     message, sentence = evaluate(path, Summarizer(method="lead", chars=24))
     assert message == {
-        "language": "en", "messages": 1, "facts": 2 / 3, "whole_messages": 0, "callbacks": 0, "misleading": 1, "run_length": 5,
-    }  # fmt: skip
+        "language": "en",
+        "messages": 1,
+        "facts": 2 / 3,
+        "whole_messages": 0,
+        "callbacks": 0,
+        "misleading": 1,
+        "run_length": 5,
+    }
     assert (sentence["word_f1"], sentence["share_kept"]) == (2 * 2 / (4 + 2), 4 / 8)
     assert sentence["character_accuracy"] == pytest.approx(1 - 10 / 9)

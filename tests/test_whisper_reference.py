@@ -60,7 +60,8 @@ def test_int8_sums_are_exact_on_a_processor_without_vnni():
     script = """
 from earmark.models.sessions import ASSETS, int8_sums_saturate, open_session
 import numpy
-print(int8_sums_saturate(), open_session(ASSETS / "int8_probe.onnx").run(None, {"x": numpy.ones((4, 16), "f")})[0].min())
+(sums,) = open_session(ASSETS / "int8_probe.onnx").run(None, {"x": numpy.ones((4, 16), "f")})
+print(int8_sums_saturate(), sums.min())
 """
     run = subprocess.run(
         ["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", script], capture_output=True, check=True

@@ -27,7 +27,7 @@ from earmark.selection import Numbers, select
 from earmark.selection.budget import Budget, TextBudget, WordBudget
 from earmark.selection.guards import find_guards
 from earmark.settings import SCRIPTS, Settings, StrPath
-from earmark.speech.activity import find_speech
+from earmark.speech.activity import find_speech, may_be_a_noise
 from earmark.speech.prosody import with_prosody
 from earmark.speech.recognizer import Recognizer
 from earmark.speech.whisper import WhisperRecognizer
@@ -101,6 +101,8 @@ class Summarizer:
             return Transcript((), None)
         hearing = self._recognizer.recognize(recording, speech, self.settings.language)
         if not (words := heard_words(hearing, self.settings.script or SCRIPTS[0])):
+            if may_be_a_noise(speech):
+                return Transcript((), None)
             raise RecognitionError("there is speech in it, but no word could be made out")
         return Transcript(with_prosody(words, recording) if self.settings.prosody else words, hearing.language)
 

@@ -1,5 +1,7 @@
 """Finds where someone speaks."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from earmark.models.trackers import VOICE_HOP, voice_probabilities
@@ -28,6 +30,11 @@ def find_speech(recording: Recording) -> list[TimeSpan]:
         if (chances[start:stop] > _SURE).sum() >= _FEWEST_SURE_FRAMES
         and not _is_tone(frames[start : max(stop, start + _ONSET_FRAMES)])
     ]
+
+
+def may_be_a_noise(speech: Sequence[TimeSpan]) -> bool:
+    """A cough or a dropped receiver can pass for one short word."""
+    return sum(end - start for start, end in speech) < 0.5
 
 
 def _is_tone(frames: Floats) -> bool:

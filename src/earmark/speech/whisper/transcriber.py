@@ -9,6 +9,7 @@ from earmark.language import mentions_number
 from earmark.models.whisper import WhisperModel
 from earmark.progress import progress
 from earmark.records import Seconds, TimeSpan
+from earmark.speech.activity import may_be_a_noise
 from earmark.speech.frames import LEVEL_PERIOD, runs, sounding
 from earmark.speech.recognizer import Piece
 from earmark.speech.track import WINDOW, SpeechTrack
@@ -52,14 +53,19 @@ class Transcriber:
         alignment = align(window, decoding.steps)
         if not window.is_full and not _is_sound(decoding, alignment):
             return self._hear(span, Window(self._model, window.samples), retries)
-        doubtful = decoding.mean_log_probability < _CREDIBLE
-        if (doubtful and retries) or (decoding.mean_log_probability < -1 and window.no_speech_chance > 0.6):
+        if (retries and decoding.mean_log_probability < _CREDIBLE) or self._is_made_up(window, decoding):
             return []
         pieces = [replace(piece, span=piece.span and piece.span.shifted(span.start)) for piece in alignment.pieces]
         for gap in self._missed(span, window, alignment) if retries < _MOST_RETRIES else ():
             found = self._hear(gap, self._window(gap), retries + 1)
             pieces = _inserted(pieces, found, gap)
         return pieces
+
+    def _is_made_up(self, window: Window, decoding: Decoding) -> bool:
+        """Whisper's own test for silence, made stricter where there was hardly a voice to hear."""
+        if may_be_a_noise(self._track.speech):
+            return window.no_speech_chance > 0.5 or decoding.mean_log_probability < -1
+        return window.no_speech_chance > 0.6 and decoding.mean_log_probability < -1
 
     def _missed(self, span: TimeSpan, window: Window, alignment: Alignment) -> Iterator[TimeSpan]:
         """Stretches of speech that no token looked at: what an early stop, a loop or a skip leaves out."""
