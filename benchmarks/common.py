@@ -1,6 +1,8 @@
 """What the benchmarks share: the peer, the corpora, a simulated phone line, and error rates."""
 
+import hashlib
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -15,24 +17,25 @@ from whisper_normalizer.english import EnglishTextNormalizer
 
 from earmark.readers.audio import read_audio
 from earmark.records import SAMPLE_RATE
+from earmark.speech.whisper import WhisperRecognizer
 
 HERE = Path(__file__).parent
 WORK = HERE / ".work"
-_PEER_BIN = WORK / "peer" / "bin"
+PEER_BIN = WORK / "peer" / "bin"
 _normalize = EnglishTextNormalizer()
 
 
 def peer_command(size):
     """Makes the peers' environment and model on first use."""
-    if not (_PEER_BIN / "ct2-transformers-converter").exists():
-        subprocess.run([sys.executable, "-m", "venv", _PEER_BIN.parent], check=True)
-        subprocess.run([_PEER_BIN / "pip", "install", "-qr", HERE / "peer-requirements.txt"], check=True)
+    if not (PEER_BIN / "ct2-transformers-converter").exists():
+        subprocess.run([sys.executable, "-m", "venv", PEER_BIN.parent], check=True)
+        subprocess.run([PEER_BIN / "pip", "install", "-qr", HERE / "peer-requirements.txt"], check=True)
     model = WORK / f"ct2-{size}"
     if not model.exists():
         files = ["--copy_files", "tokenizer.json", "preprocessor_config.json"]
-        convert = [_PEER_BIN / "ct2-transformers-converter", "--model", f"openai/whisper-{size}", "--output_dir", model]
+        convert = [PEER_BIN / "ct2-transformers-converter", "--model", f"openai/whisper-{size}", "--output_dir", model]
         subprocess.run([*convert, "--quantization", "int8", *files], check=True)
-    return [_PEER_BIN / "python", HERE / "peer.py", model]
+    return [PEER_BIN / "python", HERE / "peer.py", model]
 
 
 class Peer:
@@ -43,6 +46,23 @@ class Peer:
         print(json.dumps({"path": str(path), "language": language}), file=self._process.stdin, flush=True)
         result = json.loads(self._process.stdout.readline())
         return result | {"text": "".join(word for word, _, _ in result["words"])}
+
+
+class Remembering(WhisperRecognizer):
+    """Keeps what it heard on disk, so that several benchmarks can share one slow pass over a corpus."""
+
+    def recognize(self, recording, speech, language):
+        return self._remembered(super().recognize, recording, speech, language)
+
+    def align(self, recording, speech, language, text):
+        return self._remembered(super().align, recording, speech, language, text)
+
+    def _remembered(self, hear, recording, speech, language, *text):
+        path = WORK / "hearings" / hashlib.sha256(recording.samples.tobytes() + repr(text).encode()).hexdigest()
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(pickle.dumps(hear(recording, speech, language, *text)))
+        return pickle.loads(path.read_bytes())
 
 
 def corpus(corpora, name):

@@ -9,7 +9,7 @@ import time
 from difflib import SequenceMatcher
 
 import numpy as np
-from common import WORK, Peer, character_error, corpus, messages, phone_line, word_error
+from common import WORK, Peer, Remembering, character_error, corpus, messages, phone_line, word_error
 
 from earmark import Summarizer
 
@@ -62,8 +62,8 @@ def times(corpora):
 
 
 def mandarin(corpora):
-    """Each sentence as a file of its own, with the language detected."""
-    earmark, rows = Summarizer(), corpus(corpora, "aishell")
+    """Each sentence as a file of its own, with the language detected. Hearings are kept in .work/hearings."""
+    earmark, rows = Summarizer(engine=Remembering()), corpus(corpora, "aishell")
     heard = [earmark.transcribe(row["path"]).transcript for row in rows]
     print(
         f"aishell: {len(rows)} sentences, character error {character_error([row['text'] for row in rows], heard):.2%}"

@@ -57,12 +57,12 @@ def test_ordinary_words_are_left_alone(with_contacts, text):
 @pytest.mark.parametrize(
     "content",
     [
-        "Ana Ruiz\n\nJosé Li\n",
+        "Ana Ruiz 💛\n\nJosé Li\n",
         "Name,Phone\r\nAna Ruiz,555-0142\r\nJosé Li,\r\n",
         "Our contacts\n\nPhone;Last Name;First Name\n1;Ruiz;Ana\n;;\n2;Li;José\n",
         'Full name\tNote\n"Ruiz, Ana"\tx\n"Li, José"\ty\n',
         "Ana Ruiz,555-0142\nJosé Li,jo@example.com\n",
-        "BEGIN:VCARD\nVERSION:3.0\nFN:Ana Ruiz\nEND:VCARD\nBEGIN:VCARD\nVERSION:3.0\nN:Li;José;;;\nEND:VCARD\n",
+        "BEGIN:VCARD \rVERSION:3.0\nFN:Ana Ruiz\nEND:VCARD\nBEGIN:VCARD\nVERSION:3.0\nN:Li;José;;;\nEND:VCARD\n",
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

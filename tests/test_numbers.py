@@ -34,6 +34,7 @@ def summarizer(request):
         ("My old number was 412-555-0199, the new one is 412-555-0143.", "4125550143"),
         ("Call 412-555-0143, not 412-555-0199.", "4125550143"),
         ("Call 412-555-0143, or the fax is 412-555-0144.", "4125550143"),
+        ("The front desk is 412-555-0140, but call me direct on 412-555-0143.", "4125550143"),
         ("Call 412-555-0142, sorry, 0143.", "4125550143"),
         ("Call 412-555-0120, sorry, that's my old desk, 412-555-0143.", "4125550143"),
         ("Call me on extension twelve.", "12"),
@@ -44,7 +45,10 @@ def test_the_callback_is_the_number_to_ring(summarizer, said, digits):
     assert (callback.number, callback.sure) == (digits, True)
 
 
-@pytest.mark.parametrize("said", ["It comes to $1,250,000.", "Your order number is 4471902288.", "It was 2024-03-15."])
+@pytest.mark.parametrize(
+    "said",
+    ["It comes to $1,250,000.", "Your order number is 4471902288.", "It was 2024-03-15.", "It is at 2500000 dollars."],
+)
 def test_other_numbers_are_no_callback(summarizer, said):
     assert summarizer.summarize_text(OPENING + said).callback is None
 
@@ -54,6 +58,15 @@ def test_a_short_or_contradicted_number_is_shown_in_doubt(default, said):
     result = default.summarize_text(OPENING + said)
     assert not result.callback.sure
     assert result.callback.number + "?" in result.summary.replace("-", "")
+
+
+def test_a_number_is_given_once_and_in_full_even_when_all_would_fit(default):
+    result = default.summarize_text("It's Omar, call 412-555-0143, that's 555-0143.")
+    assert (result.callback.number, result.summary.count("0143")) == ("4125550143", 1)
+
+
+def test_an_order_number_is_not_dressed_as_a_phone_number(default):
+    assert default.summarize_text("Your order number is 4475902288.").summary == "Your order number is 4475902288"
 
 
 def test_a_sure_number_never_ends_in_a_question_mark(default):

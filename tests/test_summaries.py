@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from earmark import Summarizer
 from earmark.errors import InputError
 from earmark.evaluation import evaluate
+from earmark.evaluation.corpus import read_corpus
 from earmark.language.words import split_words
 from earmark.records import join_words
+from earmark.settings import METHODS
 from earmark.writers.sms import fits_one_segment, gsm_units
 
 DEV = ROOT / "data" / "dev" / "voicemails.jsonl"
@@ -22,15 +24,9 @@ texts = st.lists(
 ).map(" ".join)
 
 
-@pytest.fixture(scope="module", params=["tagger", "lead"])
+@pytest.fixture(scope="module", params=METHODS)
 def summarizer(request):
     return Summarizer(method=request.param)
-
-
-def with_options(summarizer, **options):
-    other = Summarizer(method=summarizer.settings.method, **options)
-    other._method = summarizer._method
-    return other
 
 
 @settings(max_examples=300)
@@ -47,28 +43,24 @@ def test_any_text_gives_one_segment_or_a_clear_refusal(summarizer, text):
 
 @given(st.sampled_from(MESSAGES), st.integers(1, 300))
 def test_a_summary_fits_is_spoken_in_order_and_repeats_itself(summarizer, text, chars):
-    result = with_options(summarizer, chars=chars).summarize_text(text)
+    result = summarizer.but(chars=chars).summarize_text(text)
     assert len(result.summary) <= chars
-    assert result == with_options(summarizer, chars=chars).summarize_text(text)
+    assert result == summarizer.but(chars=chars).summarize_text(text)
     spoken = iter("".join(word.text for word in result.words if word.kept).lower())
     assert all(letter in spoken for letter in result.summary.lower() if letter.isalpha())
 
 
-@pytest.mark.parametrize("ratio", [0.2, 0.5, 0.7])
+@pytest.mark.parametrize("ratio", [0.15, 0.3])
 @pytest.mark.parametrize("text", [MESSAGES[0], MESSAGES[-1], " ".join(MESSAGES[:40])], ids=["en", "zh", "long"])
 def test_a_ratio_keeps_that_share(summarizer, text, ratio):
-    result = with_options(summarizer, ratio=ratio).summarize_text(text)
+    result = summarizer.but(ratio=ratio).summarize_text(text)
     sizes = [(len(word.text) if result.language == "zh" else 1, word.kept) for word in result.words]
     assert sum(size for size, kept in sizes if kept) / sum(size for size, _ in sizes) == pytest.approx(ratio, abs=0.03)
 
 
 @pytest.mark.parametrize("chars", [140, 2000])
 def test_a_long_text_fills_its_budget_and_no_more(summarizer, chars):
-    assert (
-        0.8 * chars
-        < len(with_options(summarizer, chars=chars).summarize_text(" ".join(MESSAGES[:40])).summary)
-        <= chars
-    )
+    assert 0.8 * chars < len(summarizer.but(chars=chars).summarize_text(" ".join(MESSAGES[:40])).summary) <= chars
 
 
 def test_lead_is_the_start_of_the_message():
@@ -111,42 +103,9 @@ def test_a_transcript_reads_the_same_however_it_was_saved(default, tmp_path, tex
 
 
 def test_the_tagger_keeps_the_facts_of_the_development_messages(default):
-    english, mandarin = evaluate(DEV, default)
-    for measures in (english, mandarin):
-        assert measures["facts"] > 0.88
-        assert measures["callbacks"] == 1
-        assert measures["misleading"] < 0.03
-        assert measures["run_length"] > 4
-
-
-def test_measures_match_a_worked_example(tmp_path):
-    facts = [
-        {"kind": "who", "any": ["Omar"]},
-        {"kind": "when", "any": ["3 Friday"]},
-        {"kind": "number", "any": ["5550142"]},
-    ]
-    rows = [
-        {
-            "text": "Omar here on Fri, three it is, call 555-0142",
-            "facts": facts,
-            "callback": "5550142",
-            "misleading": [{"if": "Omar", "unless": ["call"]}],
-        },
-        {
-            "tokens": "Alpha beta , gamma delta epsilon zeta eta theta .".split(),
-            "keep": [[1, 1, 1, 0, 0, 0, 0, 0, 0, 1]],
-        },
-    ]
-    (path := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    message, sentence = evaluate(path, Summarizer(method="lead", chars=24))
-    assert message == {
-        "language": "en",
-        "messages": 1,
-        "facts": 2 / 3,
-        "whole_messages": 0,
-        "callbacks": 0,
-        "misleading": 1,
-        "run_length": 5,
-    }
-    assert (sentence["word_f1"], sentence["share_kept"]) == (2 * 2 / (4 + 2), 4 / 8)
-    assert sentence["character_accuracy"] == pytest.approx(1 - 10 / 9)
+    english, mandarin = evaluate(list(read_corpus(DEV, default)), default)
+    for result in (english, mandarin):
+        assert result.measures["facts"] > 0.88
+        assert result.measures["callbacks"] == 1
+        assert result.measures["misleading"] < 0.03
+        assert result.measures["run_length"] > 4

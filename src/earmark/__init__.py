@@ -8,15 +8,26 @@ if TYPE_CHECKING:
     from earmark.errors import EarmarkError
     from earmark.pipeline import Summarizer
     from earmark.records import Callback, Summary, Transcription, Word
+    from earmark.training.parcel.estimator import Parcel
 
 __version__ = "0.1.0"
-__all__ = ["Callback", "EarmarkError", "Summarizer", "Summary", "Transcription", "Word", "summarize", "transcribe"]
+__all__ = [
+    "Callback",
+    "EarmarkError",
+    "Parcel",
+    "Summarizer",
+    "Summary",
+    "Transcription",
+    "Word",
+    "summarize",
+    "transcribe",
+]
+_LIGHTEST_FIRST = ("errors", "records", "api", "training.parcel.estimator")
 
 
 def __getattr__(name: str) -> object:
-    """Loads NumPy and ONNX Runtime only once they are needed."""
-    if name in __all__:
-        for module in ("errors", "records", "api"):
-            if found := getattr(import_module(f"earmark.{module}"), name, None):
-                return found
+    """Loads NumPy, ONNX Runtime and scikit-learn only once they are needed."""
+    for module in _LIGHTEST_FIRST if name in __all__ else ():
+        if found := getattr(import_module(f"earmark.{module}"), name, None):
+            return found
     raise AttributeError(f"module 'earmark' has no attribute {name!r}")

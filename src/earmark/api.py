@@ -4,11 +4,12 @@ from typing import Any
 
 from earmark.pipeline import Source, Summarizer
 from earmark.records import Summary, Transcription
+from earmark.settings import StrPath
 
 
-def summarize(source: Source, **options: Any) -> Summary:
+def summarize(source: Source, *, clip: StrPath | None = None, report: StrPath | None = None, **options: Any) -> Summary:
     """`source` is the path or the bytes of a recording or a transcript. `options` are the fields of `Settings`."""
-    return Summarizer(**options).summarize(source)
+    return Summarizer(**options).summarize(source, clip=clip, report=report)
 
 
 def transcribe(source: Source, **options: Any) -> Transcription:

@@ -13,6 +13,10 @@ class SettingsError(EarmarkError, ValueError):
     """An option has a value that cannot work."""
 
 
+class OutputError(EarmarkError, OSError):
+    """A clip or a report cannot be written."""
+
+
 class ModelError(EarmarkError, RuntimeError):
     """A model cannot be fetched, built or loaded."""
 

@@ -1,6 +1,6 @@
 """The immutable records that flow from one step to the next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -13,6 +13,7 @@ Reals = NDArray[np.floating[Any]]
 Status = Literal["ok", "no_speech", "error"]
 
 SAMPLE_RATE = 16_000
+CONTOUR_PERIOD: Seconds = 0.016
 CATEGORIES = ("personal", "business", "spam")
 
 
@@ -40,6 +41,18 @@ class Recording:
         return self.samples[sample_at(start) : sample_at(end)]
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Contours:
+    """One value for each CONTOUR_PERIOD."""
+
+    pitch_hz: Floats  # NaN where unvoiced
+    energy_db: Floats
+
+    def frames(self, span: TimeSpan, margin: int = 0) -> slice:
+        first = min(max(0, round(span.start / CONTOUR_PERIOD) - margin), len(self.energy_db) - 1)
+        return slice(first, max(first + 1, round(span.end / CONTOUR_PERIOD) + margin))
+
+
 @dataclass(frozen=True, slots=True)
 class Prosody:
     """How a word was said. Pitch is None where none of it was voiced."""
@@ -59,8 +72,9 @@ class Word:
     span: TimeSpan | None = None
     confidence: float | None = None
     prosody: Prosody | None = None
-    score: float | None = None  # this and `kept` are set by summarising
+    score: float | None = None  # this and the rest are set by summarising
     kept: bool | None = None
+    evidence: Mapping[str, float] | None = None  # what the method made its score from
 
     @property
     def start(self) -> Seconds | None:
@@ -73,7 +87,7 @@ class Word:
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in ("text", "after", "start", "end", "confidence")}
         if self.kept is not None:
-            fields |= {"score": self.score, "kept": self.kept}
+            fields |= {"score": self.score, "kept": self.kept, "evidence": self.evidence}
         fields["prosody"] = self.prosody and {name: getattr(self.prosody, name) for name in Prosody.__slots__}
         return fields
 
@@ -90,6 +104,27 @@ class Transcript:
     @property
     def text(self) -> str:
         return join_words(self.words)
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """An input, read and heard."""
+
+    source: str
+    transcript: Transcript
+    recording: Recording | None = None
+    contours: Contours | None = None
+
+    def fields(self, words: Sequence[Word]) -> dict[str, Any]:
+        """What a `Transcription` and a `Summary` of it share."""
+        return {
+            "source": self.source,
+            "status": "ok" if words else "no_speech",
+            "language": self.transcript.language,
+            "transcript": join_words(words) or None,
+            "duration": self.recording and round(self.recording.duration, 3),
+            "words": tuple(words),
+        }
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,19 +14,27 @@ from earmark.readers.inputs import files_in
 from earmark.records import Transcription
 
 Result = TypeVar("Result", bound=Transcription)
+Input = tuple[str, InputError | None]
+
+
+def list_inputs(paths: Sequence[str]) -> list[Input]:
+    return [entry for path in paths for entry in _expand(path)]
 
 
 def run_batch(
-    paths: Sequence[str], job: Callable[[str | bytes], Result], kind: type[Result], show: Callable[[Result], str] | None
+    inputs: Sequence[Input],
+    job: Callable[[str, str | bytes], Result],
+    kind: type[Result],
+    show: Callable[[Result], str] | None,
 ) -> int:
-    """Prints what `show` makes of each result, or JSON without it. Returns the exit status."""
-    inputs, failed = [entry for path in paths for entry in _expand(path)], False
+    """`job` takes an input's name and its source. Prints what `show` makes of each result, or JSON without it."""
+    failed = False
     with progress("Inputs", len(inputs), show=len(inputs) > 1) as done:
         for count, (name, problem) in enumerate(inputs, 1):
             try:
                 if problem:
                     raise problem
-                result = replace(job(sys.stdin.buffer.read() if name == "-" else name), source=name)
+                result = replace(job(name, sys.stdin.buffer.read() if name == "-" else name), source=name)
                 if show and result.status == "ok":
                     sys.stdout.write(show(result))
             except EarmarkError as error:
@@ -49,7 +57,7 @@ def _is_folder(path: str) -> bool:
     return path != "-" and os.path.isdir(path)
 
 
-def _expand(path: str) -> Iterator[tuple[str, InputError | None]]:
+def _expand(path: str) -> Iterator[Input]:
     if not _is_folder(path):
         yield path, None
         return

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from earmark.cli.batch import is_one_input, run_batch
+    from earmark.cli.batch import is_one_input, list_inputs, run_batch
     from earmark.pipeline import Summarizer
     from earmark.records import Transcription
     from earmark.writers.transcripts import write_transcript
@@ -29,4 +29,6 @@ def run(options: Namespace) -> int:
         return label + write_transcript(result, options.format)
 
     transcribe = Summarizer(**settings_of(options)).transcribe
-    return run_batch(options.paths, transcribe, Transcription, None if options.json else show)
+    return run_batch(
+        list_inputs(options.paths), lambda _, source: transcribe(source), Transcription, None if options.json else show
+    )

@@ -6,16 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from earmark.features.phones import PhoneNumber
+from earmark.features.phones import FEWEST_DIGITS, PhoneNumber
 from earmark.language.reading import Reading
-from earmark.records import Floats
+from earmark.records import Reals
 
 _CUE_REACH = 7
 _CLOSING_WORDS = 8
+_MAY_BE_MISHEARD = 0.7
 _SOME_OTHER, _TAKEN_BACK = -4, -5
 
 
-def mentions_to_ring(reading: Reading, numbers: Sequence[PhoneNumber], chances: Floats | None) -> list[PhoneNumber]:
+def mentions_to_ring(reading: Reading, numbers: Sequence[PhoneNumber], chances: Reals | None) -> list[PhoneNumber]:
     """Each time that the callback number is said, even if heard a little differently; the best mention first."""
     merits = {number: _merit(reading, number, numbers, chances) for number in numbers}
     # A number that was taken back hands its place in the sentence to the next.
@@ -25,18 +26,22 @@ def mentions_to_ring(reading: Reading, numbers: Sequence[PhoneNumber], chances: 
     best = max(numbers, key=lambda number: (merits[number], number.words.start), default=None)
     if best is None or merits[best] <= 0:
         return []
-    # An old number or a fax line often differs by a digit too, but is announced as such.
-    repeats = [n for n in numbers if n != best and _alike(n.digits, best.digits) and _cue(reading, n, numbers) >= 0]
-    return [best, *repeats]
+    repeats = [number for number in numbers if number != best and _is_repeat(reading, number, best, numbers)]
+    fullest = max(
+        (n for n in (best, *repeats) if n.digits.endswith(best.digits)), key=lambda n: n.well_formed * len(n.digits)
+    )
+    return [fullest, *(number for number in (best, *repeats) if number != fullest)]
 
 
-def _merit(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber], chances: Floats | None) -> float:
+def _merit(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber], chances: Reals | None) -> float:
     cue = _cue(reading, number, numbers)
     shape = (0.15 if number.well_formed else -0.2) + 0.01 * min(len(number.digits), 10)
+    # Order numbers are seldom grouped as phone numbers are.
+    shape += 0.12 * (number.well_formed and (len(number.words) > 1 or "-" in reading.keys[number.words.start]))
     if chances is None:
         signs_off = len(reading) - number.words.stop <= _CLOSING_WORDS
         return 0.4 * cue + shape - (0.1 if signs_off else 0.3)
-    return float(np.mean(chances[number.words])) + 0.25 * cue + shape - 0.22
+    return float(np.mean(chances[number.words])) + 0.25 * cue + shape - 0.3
 
 
 def _cue(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber]) -> int:
@@ -47,12 +52,12 @@ def _cue(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber]) 
     if number != numbers[-1] and reading.is_followed_by(language.retraction, number.words):
         return _TAKEN_BACK
     if before:
-        clause = range(max(earliest, reading.clauses[start - 1].start), start)
+        sentence = range(max(earliest, reading.sentences[start].start), start)
         # In "0120, sorry, that's my old desk, 0128" the old number is the one before.
         about_earlier = any(
             reading.is_followed_by(language.retraction, n.words) for n in numbers if n.words.stop == earliest
         )
-        last_against = max((cue.stop for cue in reading.find(language.not_to_ring, clause)), default=None)
+        last_against = max((cue.stop for cue in reading.find(language.not_to_ring, sentence)), default=None)
         if about_earlier:
             return 1
         if last_against is not None and not reading.has(language.ring_instead, range(last_against, start)):
@@ -61,10 +66,19 @@ def _cue(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber]) 
     return int(reading.has(language.ring, before) or len(reading) - len(number.words) < 3)
 
 
-def _alike(a: str, b: str) -> bool:
-    from jellyfish import levenshtein_distance
+def _is_repeat(reading: Reading, number: PhoneNumber, best: PhoneNumber, numbers: Sequence[PhoneNumber]) -> bool:
+    """A direct line or a fax may differ by one digit too, so a near match counts only if it may be a slip."""
+    from rapidfuzz.distance import Levenshtein
 
-    return min(len(a), len(b)) >= 7 and (a.endswith(b) or b.endswith(a) or levenshtein_distance(a, b) <= 2)
+    short, long = sorted((number.digits, best.digits), key=len)
+    if len(short) < FEWEST_DIGITS or long.endswith(short):
+        return len(short) >= 7
+    if Levenshtein.distance(short, long) > 2 or _cue(reading, number, numbers) < 0:
+        return False
+    first, second = sorted((number.words, best.words), key=lambda words: words.start)
+    between = range(max(first.stop, second.start - _CUE_REACH), second.start)
+    announced = not between or reading.has(reading.language.again, between)
+    return announced or any((reading.words[n].confidence or 1) < _MAY_BE_MISHEARD for n in (*first, *second))
 
 
 def number_text(reading: Reading, number: PhoneNumber, digits: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from earmark.features.phones import find_phone_numbers
-from earmark.features.spans import Value, find_names, find_values
+from earmark.features.spans import Value, find_names, find_values, opens_a_statement
 from earmark.language import mentions_number
 from earmark.language.punctuation import Break
 from earmark.language.reading import Reading
@@ -53,7 +53,7 @@ def _slips(reading: Reading) -> Iterator[int]:
         gap = range(last.words.stop, repair.words.start)
         if not gap or not reading.gap_is(language.correction, last.words, repair.words):
             continue
-        if not reading.breaks[repair.words[-1]] and reading.opens_with(language.predicate, repair.words.stop):
+        if opens_a_statement(reading, repair):
             continue
         if repair.kind == "name" and reading.breaks[last.words[-1]] >= Break.SENTENCE:
             continue  # "This is Omar. Sorry, Sam, ..."

@@ -11,7 +11,8 @@ FEWEST_DIGITS, _MOST_DIGITS = 6, 15
 _MOST_GROUPS = 16
 _INSIDE_A_NUMBER = r"[,. ]*(?:dash|hyphen|then|and then|杠)?[,. ]*"
 _BEFORE_A_TIME = "before|after|until|till|by|past"
-_COUNTED = r"more|things?|hours?|days?|minutes?|times?|o'clock|[ap]\.?m\.?|dollars|pounds|last|other|of|[点月块元个天]"
+_COUNTED = r"more|things?|hours?|days?|minutes?|times?|o'clock|[ap]\.?m\.?|last|other|of|[点月个天]"
+_MONEY = "dollars|pounds|euros|rupees|[块元]|[美欧日]元"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,8 @@ def _runs(reading: Reading) -> Iterator[list[DigitGroup]]:
     run: list[DigitGroup] = []
     for group in reading.language.digit_groups(reading.keys, reading.breaks):
         start, stop = group.words.start, group.words.stop
+        if not reading.breaks[stop - 1] and reading.opens_with(_MONEY, stop):
+            continue
         if len(group.digits) <= 2 and (
             (start and reading.opens_with(_BEFORE_A_TIME, start - 1))
             or (not reading.breaks[stop - 1] and reading.opens_with(_COUNTED, stop))

@@ -29,6 +29,11 @@ def find_values(reading: Reading) -> list[Value]:
     return sorted(values, key=lambda value: value.words.start)
 
 
+def opens_a_statement(reading: Reading, value: Value) -> bool:
+    """In "I can't do Tuesday, sorry, Wednesday is better", Wednesday repairs nothing."""
+    return not reading.breaks[value.words[-1]] and reading.opens_with(reading.language.predicate, value.words.stop)
+
+
 def find_names(reading: Reading) -> list[range]:
     """What capitals and titles show to be a name. Lower-case text and Chinese show none."""
     dated = {n for value in find_values(reading) for n in value.words}

@@ -81,6 +81,8 @@ class Language:
     not_to_ring: str = NOTHING
     ring_instead: str = NOTHING
     """After `not_to_ring`, it shows that the number is one to ring after all."""
+    again: str = NOTHING
+    """Announces that a number is being repeated."""
     extension: str = NOTHING
 
     @cached_property

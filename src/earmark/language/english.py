@@ -108,8 +108,8 @@ ENGLISH = Language(
         "date": (
             rf"{_MONTH} (?:the )?(?:{_ORDINAL}|\d\d?)(?: (?:, )?(?:19|20)\d\d)?"
             rf"|(?:{_ORDINAL} (?:of )?|\d\d? ){_MONTH}(?: (?:19|20)\d\d)?|(?<=the ){_ORDINAL}|\d\d?(?:st|nd|rd|th)"
-            rf"|(?!may|march){_MONTH}"
         ),
+        "month": rf"(?!may|march){_MONTH}",
         "day": (
             rf"day after tomorrow|(?:(?:next|this|last) )?{_WEEKDAY}(?: {_PART_OF_DAY}| after next| week)?|tonight"
             r"|today"
@@ -144,5 +144,6 @@ ENGLISH = Language(
         r"|(?:don't|do not|not)(?: (?:call|ring|use|try|dial))?(?: (?:me|us))?(?: (?:on|at))?(?= [(+]?\d| $)"
     ),
     ring_instead="call|ring|reach|dial|new|now|cell|mobile|phone",
+    again=r"again|repeat(?:ing)?|that's|that (?:is|was|number)|more time",
     extension=r"extension|ext\.?|x",
 )

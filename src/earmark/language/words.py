@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from earmark.language.script import HAN, in_script
 from earmark.records import Word
@@ -17,8 +18,8 @@ _WORD = re.compile(
     | (?i:[ap]\.m\.|(?:[a-z]\.){{2,}}|(?:mr|mrs|ms|dr|prof|st|mt|jr|sr|ext|apt|vs)\.)(?!{_LETTER})
     | (?i:['’](?:s|re|ve|ll|d|m|em|til|cause))(?!{_LETTER})        # an ending that stands apart
     | (?:[$£€¥￥₹\#+]|(?<![\w-])-(?=\d))? {_LETTER}+
-      (?:(?:[-'’/@&_]|(?<=\d)[.:](?=\d)|\.(?=[a-z\d])|(?<=\d),(?=\d{{3}}(?!\d))) {_LETTER}+)* [%°]?
-    | [&$£€¥￥₹%]
+      (?:(?:[-'’/@&_]|(?<=\d)[.:](?=\d)|\.(?=[a-z\d])|(?<=\d),(?=\d{{3}}(?!\d))) {_LETTER}+)* (?:[%％℃℉]|°[CF]?)?
+    | [&$£€¥￥₹%℃℉×=]
     """,
     re.VERBOSE,
 )
@@ -62,6 +63,7 @@ def split_words(text: str) -> tuple[Word, ...]:
     return tuple(word for word, _ in placed_words(text))
 
 
+@lru_cache(maxsize=1 << 16)
 def key(text: str) -> str:
     """The form in which a word is looked up."""
     return in_script(text.casefold().replace("’", "'"), "simplified")

@@ -7,28 +7,30 @@ import numpy as np
 
 from earmark.language.punctuation import Break, plain_texts
 from earmark.language.reading import Reading
-from earmark.methods.scores import Scores
+from earmark.methods.scores import Request, Scores
 from earmark.models.sessions import ASSETS
 from earmark.models.tagger import FACT_LABELS, TaggerModel, Tags
 from earmark.records import CATEGORIES, Floats
 from earmark.speech.frames import Mask, runs
 
 # Chosen on data/dev. Gains are in units of one certain fact word.
-_DETAIL, _FUNCTION_WORD, _WORTH_A_PLACE = 0.35, 0.25, 0.04
+_DETAIL, _FUNCTION_WORD, _WORTH_A_PLACE = 0.35, 0.2, 0.04
 _BOLDNESS = 0.6  # an exponent: a missed fact costs more than a spare word, so middling chances count for more
-_CUT, _CUT_IN_PHRASE, _DANGLING = 0.04, 0.2, 0.25
-_RATIO_DETAIL, _RATIO_CUT, _RATIO_DANGLING = 0.8, 0.15, 0.25
+_NEW_STRETCH, _CUT, _CUT_IN_PHRASE, _DANGLING = 0.08, 0.04, 0.2, 0.25
+_RATIO_DETAIL, _RATIO_CUT, _RATIO_DANGLING = 0.9, 0.05, 0.15
 _LONGEST_NAME, _LONGEST_CLAUSE = 4, 16
 
 
 class Tagger:
+    needs_prosody = False
+
     def __init__(self, weights: Path | None = None) -> None:
         self._model = TaggerModel(weights or ASSETS / "tagger")
 
-    def score(self, reading: Reading, *, by_ratio: bool) -> Scores:
+    def score(self, reading: Reading, request: Request) -> Scores:
         tags = self._model.tag(plain_texts(reading.words, reading.breaks))
         breaks = _with_missing_breaks(reading, tags)
-        scores = (_for_a_shorter_text if by_ratio else _for_the_facts)(replace(reading, breaks=breaks), tags)
+        scores = (_for_a_shorter_text if request.by_ratio else _for_the_facts)(replace(reading, breaks=breaks), tags)
         # A doubtful word may be a wrong one. Names are doubtful by nature, and useful even when misspelt.
         confidence = np.array([1 if word.confidence is None else word.confidence for word in reading.words])
         trust = np.maximum(np.minimum(0.5 + confidence, 1), tags.chance("who", "org"))
@@ -37,6 +39,11 @@ class Tagger:
             gains=scores.gains * trust - 2 * tags.chance("wrong"),
             breaks=breaks,
             names=_stretches(tags.chance("who"), breaks),
+            evidence={
+                "fact": tags.chance(*FACT_LABELS),
+                "detail": tags.chance("detail"),
+                "taken back": tags.chance("wrong"),
+            },
             callback_chances=tags.chance("number"),
         )
         if tags.chance("key").sum() > tags.chance(*FACT_LABELS).sum() / 2:  # news, which has no caller
@@ -55,7 +62,7 @@ def _for_the_facts(reading: Reading, tags: Tags) -> Scores:
         gains=(fact + _DETAIL * detail) ** _BOLDNESS * weights - _WORTH_A_PLACE,
         cut_losses=runs_on * (_CUT + _DANGLING * _found(reading, language.leans_forward))
         + _CUT_IN_PHRASE * tags.goes_on,
-        opening_losses=_DANGLING * _found(reading, language.leans_back) * (fact < 0.5),
+        opening_losses=_NEW_STRETCH + _DANGLING * _found(reading, language.leans_back) * (fact < 0.5),
     )
 
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,22 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
+        raise ModelError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+
+
+def read_description(path: Path, version: int) -> Any:
+    """The JSON file of a model that Earmark trained."""
+    about = read_json(path)
+    if (found := about.get("format") if isinstance(about, dict) else None) != version:
+        raise ModelError(f"{path} is of format {found}, and this Earmark reads format {version}")
+    return about
+
+
+def read_arrays(path: Path) -> dict[str, Array]:
+    try:
+        with np.load(path) as file:
+            return dict(file)
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise ModelError(f"cannot read {path}: {error}") from error
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import CompiledTokenizer, Tokenizer
 
-from earmark.errors import ModelError
-from earmark.models.hub import read_json
+from earmark.models.hub import read_description, read_json
 from earmark.models.sessions import open_session, softmax
 from earmark.records import CATEGORIES, Floats
 
@@ -78,8 +77,7 @@ def split_heads(logits: Floats, heads: Sequence[int]) -> list[Floats]:
 
 class TaggerModel:
     def __init__(self, folder: Path) -> None:
-        if (found := read_json(folder / "tagger.json").get("format")) != FORMAT:
-            raise ModelError(f"{folder} holds a tagger of format {found}, and this Earmark reads format {FORMAT}")
+        read_description(folder / "tagger.json", FORMAT)
         self._session = open_session(folder / "tagger.onnx")
         self._tokenizer = Tokenizer.from_str(json.dumps(read_json(folder / "tokenizer.json"))).compile()
 

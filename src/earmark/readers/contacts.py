@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from pathlib import Path
 
 from earmark.errors import InputError
@@ -27,11 +28,16 @@ def read_contacts(path: Path) -> list[str]:
             raise InputError(f"larger than the limit of {MOST_BYTES // 1_000_000} MB")
         text = decode_text(data)
         found = _from_vcards(text) if text.lstrip().upper().startswith("BEGIN:VCARD") else _from_table(text)
-        if not (names := [" ".join(name.split()) for name in found if any(map(str.isalpha, name))]):
+        if not (names := [_bare(name) for name in found if any(map(str.isalpha, name))]):
             raise InputError("it holds no names")
     except (OSError, InputError, csv.Error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     return list(dict.fromkeys(names))
+
+
+def _bare(name: str) -> str:
+    """Without the hearts and ticks that people add to a contact."""
+    return " ".join("".join(c for c in name if c.isspace() or unicodedata.category(c)[0] in "LMNP").split())
 
 
 def _full_name(given: str, family: str) -> str:
@@ -42,7 +48,7 @@ def _from_vcards(text: str) -> list[str]:
     import vobject
 
     try:
-        cards = list(vobject.readComponents(text.strip(), allowQP=True))
+        cards = list(vobject.readComponents("\n".join(map(str.rstrip, text.strip().splitlines())), allowQP=True))
     except (vobject.base.VObjectError, ValueError) as error:
         raise InputError(f"not a valid vCard file: {error}") from error
     return [

@@ -44,7 +44,9 @@ def _read(file: BinaryIO, suffix: str) -> Recording | str:
 
         try:
             return read_audio(file, suffix)
-        except InputError:
+        except InputError as error:
+            if suffix in _TEXT_SUFFIXES:
+                raise InputError("it holds control characters, so it is not plain text: save it as UTF-8") from error
             # A broken "call.wav" that holds an error page must not be summarised as a transcript.
             if suffix or not is_text:
                 raise
@@ -55,7 +57,7 @@ def _read(file: BinaryIO, suffix: str) -> Recording | str:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """The recordings and transcripts at any depth, in the order of their names. Hidden files are left out."""
+    """The recordings and transcripts at any depth, by name. Hidden files and our own clips are left out."""
 
     def refuse(error: OSError) -> None:
         raise InputError(f"cannot list {error.filename}: {error.strerror}")
@@ -63,7 +65,11 @@ def files_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if path.suffix.lower() in (*_AUDIO_SUFFIXES, *_TEXT_SUFFIXES, "") and not _is_sidecar(path):
+            if (
+                path.suffix.lower() in (*_AUDIO_SUFFIXES, *_TEXT_SUFFIXES, "")
+                and not _is_sidecar(path)
+                and not path.name.endswith(".summary.wav")
+            ):
                 yield path
 
 

@@ -1,14 +1,12 @@
 """JSON Lines files, plain or gzipped."""
 
-import gzip
 import json
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from earmark.errors import InputError
-from earmark.readers.text import decode_text
+from earmark.readers.text import read_lines
 
 FORMAT = 1
 
@@ -22,11 +20,7 @@ def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         for file in files:
             yield from read_json_lines(file)
         return
-    try:
-        text = decode_text(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
-    except (OSError, EOFError, zlib.error, InputError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+    for number, line in enumerate(read_lines(path), 1):
         if not line.strip():
             continue
         place = f"{path}, line {number}"

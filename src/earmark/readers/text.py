@@ -1,5 +1,9 @@
 """Text files, however they were saved."""
 
+import gzip
+import zlib
+from pathlib import Path
+
 from charset_normalizer import from_bytes
 
 from earmark.errors import InputError
@@ -13,3 +17,12 @@ def decode_text(data: bytes) -> str:
     if found is None:
         raise InputError("not text in an encoding that can be read: save it as UTF-8")
     return str(found)
+
+
+def read_lines(path: Path) -> list[str]:
+    """Of a plain or gzipped file."""
+    try:
+        text = decode_text(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
+    except (OSError, EOFError, zlib.error, InputError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from earmark.features.spans import Value, find_names, find_values
-from earmark.language.punctuation import Break
+from earmark.features.spans import Value, find_names, find_values, opens_a_statement
 from earmark.language.reading import Reading
 
 Link = tuple[int, int]
@@ -37,6 +36,10 @@ def find_guards(reading: Reading, known_names: Sequence[range] = ()) -> Guards:
     needs = [link for cue in negations + hedges for link in _scope_links(reading, cue)]
     needs += [link for cue in negations for link in _subject_links(reading, cue)]
     needs += [link for cue in conditions for link in _condition_links(reading, cue, valued)]
+    # "Saturday at" is no phrase.
+    needs += [
+        (n, n + 1) for (*_, n) in reading.find(language.leans_forward) if n + 1 in valued and not reading.breaks[n]
+    ]
     needs += [*_change_links(reading, values), *_relative_links(reading, names)]
     return Guards(whole, needs, list(_repeats(reading, names, valued)), list(_retracted(reading, values, names)))
 
@@ -83,7 +86,10 @@ def _condition_links(reading: Reading, cue: range, valued: set[int]) -> Iterator
     yield from ((n, cue.start) for n in body)
     yield from ((cue.start, n) for n in content[:_CONDITION_CORE] or body)
     yield from ((cue.start, n) for n in content if n in valued)
-    yield from ((n, cue.start) for n in _conditional(reading, cue, body, sentence) if reading.is_content(n))
+    governed = [n for n in _conditional(reading, cue, body, sentence) if reading.is_content(n)]
+    yield from ((n, cue.start) for n in governed)
+    if governed and governed[-1] < cue.start:  # or it would seem to govern whatever was kept before it
+        yield cue.start, governed[-1]
 
 
 def _conditional(reading: Reading, cue: range, body: range, sentence: range) -> range:
@@ -134,6 +140,8 @@ def _retracted(reading: Reading, values: Sequence[Value], names: Sequence[range]
             later = [
                 other for other in things[n + 1 : n + 9] if 0 < other.words.start - thing.words.stop < _REPAIR_REACH
             ]
+            if later and opens_a_statement(reading, later[0]):
+                continue
             said = [reading.keys[k] for k in thing.words]
             if any(other.kind == thing.kind and [reading.keys[k] for k in other.words] != said for other in later):
                 yield thing.words
@@ -148,10 +156,11 @@ def _retracted(reading: Reading, values: Sequence[Value], names: Sequence[range]
 
 def _repeats(reading: Reading, names: Sequence[range], valued: set[int]) -> Iterator[Link]:
     """A name, or a pair of content words, that comes again."""
+    content = [n for n in range(len(reading)) if reading.is_content(n)]
     pairs = [
-        range(n, n + 2)
-        for n in range(len(reading) - 1)
-        if all(reading.is_content(k) and k not in valued for k in (n, n + 1)) and reading.breaks[n] is Break.NONE
+        range(first, second + 1)
+        for first, second in pairwise(content)
+        if second - first <= 2 and valued.isdisjoint((first, second)) and not any(reading.breaks[first:second])
     ]
     seen: dict[tuple[str, ...], list[range]] = {}
     for phrase in sorted({*names, *pairs}, key=lambda words: (words.start, words.stop)):

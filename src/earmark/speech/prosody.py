@@ -1,34 +1,21 @@
 """Pitch, energy and pauses, measured from the sound."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.models.trackers import pitch_tracker
-from earmark.records import SAMPLE_RATE, Floats, Prosody, Recording, Seconds, TimeSpan, Word
+from earmark.records import CONTOUR_PERIOD, SAMPLE_RATE, Contours, Prosody, Recording, Seconds, TimeSpan, Word
 from earmark.speech.frames import LEVEL_PERIOD, runs, sounding
 
-FRAME_PERIOD: Seconds = 0.016
 _LOWEST_HZ, _HIGHEST_HZ = 60, 400
 _SMOOTHING = 3  # frames either side
 _NEAR_BOUNDARY: Seconds = 0.05
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Contours:
-    """One value for each FRAME_PERIOD."""
-
-    pitch_hz: Floats  # NaN where unvoiced
-    energy_db: Floats
-
-    def frames(self, span: TimeSpan, margin: int = 0) -> slice:
-        first = min(max(0, round(span.start / FRAME_PERIOD) - margin), len(self.energy_db) - 1)
-        return slice(first, max(first + 1, round(span.end / FRAME_PERIOD) + margin))
-
-
-def contours(recording: Recording) -> Contours:
+def measure_contours(recording: Recording) -> Contours:
     found = pitch_tracker().detect(recording.samples, SAMPLE_RATE, _LOWEST_HZ, _HIGHEST_HZ)
     voiced = found.confidence >= 0.5
     pitch = np.where(voiced, found.pitch_hz, np.nan).astype(np.float32)
@@ -37,8 +24,7 @@ def contours(recording: Recording) -> Contours:
     return Contours(pitch, found.loudness_db.astype(np.float32))
 
 
-def with_prosody(words: Sequence[Word], recording: Recording) -> tuple[Word, ...]:
-    curves = contours(recording)
+def with_prosody(words: Sequence[Word], recording: Recording, curves: Contours) -> tuple[Word, ...]:
     # A recogniser's words abut, so a pause is whatever silence touches the boundary.
     silent = ~sounding(recording.samples)
     silence = np.zeros(len(silent) + 1)
@@ -51,7 +37,7 @@ def with_prosody(words: Sequence[Word], recording: Recording) -> tuple[Word, ...
 
     def measure(span: TimeSpan) -> Prosody:
         pitch = curves.pitch_hz[curves.frames(span, _SMOOTHING)]
-        times = np.flatnonzero(~np.isnan(pitch)) * FRAME_PERIOD
+        times = np.flatnonzero(~np.isnan(pitch)) * CONTOUR_PERIOD
         pitch = pitch[~np.isnan(pitch)]
         return Prosody(
             energy_db=round(float(20 * np.log10(np.mean(10 ** (curves.energy_db[curves.frames(span)] / 20)))), 1),

@@ -36,6 +36,10 @@ class Recognizer(Protocol):
         """What is said during `speech`, which is never empty. With no `language`, it is detected."""
         ...
 
+    def align(self, recording: Recording, speech: Sequence[TimeSpan], language: str, text: str) -> Hearing:
+        """`text` itself, in pieces with their times. Only corpora with audio and untimed text need this."""
+        ...
+
     def rehear(
         self, recording: Recording, language: str, blank: Blank, vocabularies: Sequence[Sequence[str]]
     ) -> Iterable[Mapping[str, float]]:

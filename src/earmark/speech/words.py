@@ -21,7 +21,7 @@ def heard_words(hearing: Hearing, script: str) -> tuple[Word, ...]:
     if hearing.language == "zh":  # Whisper mixes the two scripts, and the two widths of punctuation
         text = in_script(in_script(text, "simplified"), script)
         text = re.sub(f"(?<=[{HAN}])[,?!:;]|[,?!:;](?=[{HAN}])", lambda mark: _CHINESE_MARKS[mark[0]], text)
-    characters = [part for piece in pieces for part in _by_character(piece)]
+    characters = [part for piece in pieces for part in by_character(piece)]
     words, span = [], TimeSpan(0, 0)
     for word, where in placed_words(text):
         own = characters[where.start : where.stop]
@@ -43,7 +43,7 @@ def _with_commas_at_pauses(pieces: Sequence[Piece]) -> Iterator[Piece]:
         yield later
 
 
-def _by_character(piece: Piece) -> list[Piece]:
+def by_character(piece: Piece) -> list[Piece]:
     """A piece can hold the end of one Chinese word and the start of the next, so its letters share its time."""
     letters = sum(map(str.isalnum, piece.text))
     parts, seen = [], 0

@@ -9,6 +9,7 @@ from earmark.settings import DEFAULT_RECOGNIZERS, LANGUAGES
 from earmark.speech.recognizer import Blank, Hearing
 from earmark.speech.track import SpeechTrack
 from earmark.speech.whisper.decoding import Window
+from earmark.speech.whisper.forced import force
 from earmark.speech.whisper.limited import readings
 from earmark.speech.whisper.transcriber import Transcriber, padding_for
 
@@ -35,6 +36,10 @@ class WhisperRecognizer:
         if first and (first.model is not model or padding_for(language) != padding_for("en")):
             first = None
         return Hearing(language, tuple(Transcriber(model, track, language).transcribe(first)))
+
+    def align(self, recording: Recording, speech: Sequence[TimeSpan], language: str, text: str) -> Hearing:
+        # With the words given, the smaller default model times them as well as the larger.
+        return Hearing(language, tuple(force(self._model_for("en"), SpeechTrack(recording, speech), language, text)))
 
     def rehear(
         self, recording: Recording, language: str, blank: Blank, vocabularies: Sequence[Sequence[str]]

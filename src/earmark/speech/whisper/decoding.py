@@ -41,6 +41,7 @@ class Window:
         frames = FULL_FRAMES
         if padding is not None:
             frames = min(frames, int(len(samples) + padding * SAMPLE_RATE) // (2 * HOP) * 2 + 2)
+        self.heard_frames = len(self.samples) // (2 * HOP) + 1
         self.is_full = frames == FULL_FRAMES
         self.encoded = model.encode(log_mel(self.samples, model.spec.mel_bands, frames))
         # Alone, since the first token's huge activations would cost any others in its step their int8 precision.
@@ -71,7 +72,6 @@ class Window:
     def decode(self, language: str) -> Decoding:
         spec = self.model.spec
         suppressed = np.array([token for token in spec.suppressed if token < spec.end], int)
-        heard_frames = len(self.samples) // (2 * HOP) + 1
         unread, position = self.task(language), 1
         steps: list[Step] = []
         tokens: list[int] = []
@@ -83,7 +83,9 @@ class Window:
             token = int(scores.argmax() if steps else scores[:-1].argmax())
             if token == spec.end:
                 return Decoding(steps, finished=True)
-            steps.append(Step(token, max(float(softmax(scores)[token]), 1e-9), attention[-1, :, :heard_frames].copy()))
+            steps.append(
+                Step(token, max(float(softmax(scores)[token]), 1e-9), attention[-1, :, : self.heard_frames].copy())
+            )
             tokens.append(token)
             if surplus := looped_tokens(tokens):
                 return Decoding(steps[:-surplus], finished=False)
