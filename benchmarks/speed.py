@@ -112,7 +112,9 @@ def training(corpora):
         )
 
 
-PARTS = {part.__name__: part for part in (voicemail, process, long, outputs, training)}
+PARTS = {
+    part.__name__: part for part in (process, voicemail, long, outputs, training)
+}  # a child's peak counts this process's
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or PARTS:

@@ -51,6 +51,8 @@ def summaries(text):
         ("We open on March 3rd before 9 a.m. for staff.", "march|3rd", "march 3rd"),
         ("We open on March 3rd before 9 a.m. for staff.", "9", "before 9 a.m."),
         ("Please ask for Dr. Priya Raman at the desk.", "priya|raman", "dr. priya raman"),
+        ("The parcel's tracking number is 773055219046, in case.", "7730", "tracking"),
+        ("The firm is run by the son of Li Wei these days.", "li wei", "son of"),
         ("你周五不要来公司，我们放假。", "来|公司", "不要"),
         ("如果明天下雨，比赛就取消。", "取消", "如果.*下雨"),
         ("一共是860块，下周三下午三点来取。", "860", "860块"),
@@ -84,6 +86,12 @@ def test_a_value_that_was_taken_back_goes_even_when_the_repair_comes_later():
     shortened = [summary for summary in summaries(text) if "wrong line, october 13th, at our office" not in summary]
     assert any("13th" in summary for summary in shortened)
     assert not any("3rd" in summary for summary in shortened)
+
+
+def test_a_plain_retraction_takes_back_any_phrase():
+    found = summaries("go to the one on station road, no, sorry, that one is shut, try the one on kingsway")
+    assert any("kingsway" in summary for summary in found)
+    assert not any("station" in summary for summary in found)
 
 
 def test_nothing_is_said_twice():

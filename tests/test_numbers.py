@@ -22,6 +22,7 @@ def summarizer(request):
         ("Ring 07700 900 double 1 4.", "07700900114"),
         ("I'm at area code four one two, um, five five five, oh one forty three.", "4125550143"),
         ("Call four, one, two, five, five, five, zero, one, four, three.", "4125550143"),
+        ("Call six hundred seventeen, five hundred and fifty-five, oh one eight eight.", "6175550188"),
         ("Call 555 oh one 42 at four thirty.", "5550142"),
         ("Call (412) 555-0143, 24 hours a day.", "4125550143"),
         ("call before 5 412 555 0143", "4125550143"),
@@ -105,6 +106,7 @@ class Unsure:
         ([{"5 5 5 0 1 4 3": 0.9}] * 2, "Call 555-0143"),
         ([{"5 5 5 0 1 4 3": 0.5, "5 5 5 0 1 4 2": 0.4}] * 2, "Call 555-0143?"),
         ([{"5 5 5 0 1 4 2": 0.9}, {"5 5 5 0 1 4 2": 0.6, "5 5 5 0 1 4 3": 0.3}], "Call 555-0142?"),
+        ([{"9 8 7 6 2 2 2": 0.9}] * 3, "Call 555-0143?"),
         ([], "Call 555-0143?"),
     ],
 )

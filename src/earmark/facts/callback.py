@@ -12,7 +12,6 @@ from earmark.records import Reals
 
 _CUE_REACH = 7
 _CLOSING_WORDS = 8
-_MAY_BE_MISHEARD = 0.7
 _SOME_OTHER, _TAKEN_BACK = -4, -5
 
 
@@ -67,7 +66,7 @@ def _cue(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber]) 
 
 
 def _is_repeat(reading: Reading, number: PhoneNumber, best: PhoneNumber, numbers: Sequence[PhoneNumber]) -> bool:
-    """A direct line or a fax may differ by one digit too, so a near match counts only if it may be a slip."""
+    """A direct line or a fax may differ by one digit too, so a near match counts only if said as a repeat."""
     from rapidfuzz.distance import Levenshtein
 
     short, long = sorted((number.digits, best.digits), key=len)
@@ -76,9 +75,8 @@ def _is_repeat(reading: Reading, number: PhoneNumber, best: PhoneNumber, numbers
     if Levenshtein.distance(short, long) > 2 or _cue(reading, number, numbers) < 0:
         return False
     first, second = sorted((number.words, best.words), key=lambda words: words.start)
-    between = range(max(first.stop, second.start - _CUE_REACH), second.start)
-    announced = not between or reading.has(reading.language.again, between)
-    return announced or any((reading.words[n].confidence or 1) < _MAY_BE_MISHEARD for n in (*first, *second))
+    between = range(first.stop, second.start)
+    return len(between) <= 2 or reading.has(reading.language.again, between[-_CUE_REACH:])
 
 
 def number_text(reading: Reading, number: PhoneNumber, digits: str) -> str:

@@ -17,10 +17,11 @@ Rehear = Callable[[Blank, Sequence[Sequence[str]]], Iterable[Mapping[str, float]
 _BEYOND_DOUBT = 0.9  # the least sure piece of a first hearing that needs no second
 _SURE, _LEAST_SUPPORT = 0.8, 1.2  # the winner's share of the votes, and their sum; each hearing has at most 1
 _ILL_FORMED = 0.02
+_GARBLED = 0.5
 _CONTEXT = 3  # words
 _MARGIN: Seconds = 1.2
 _UNEXPLORED = 0.02  # so a hearing whose every reading is unlikely casts little vote
-_MOST_REHEARD = 2
+_MOST_REHEARD, _MOST_DIGITS_MENDED = 2, 2
 
 
 def settle(reading: Reading, mentions: Sequence[PhoneNumber], rehear: Rehear | None) -> Callback:
@@ -44,6 +45,16 @@ def settle(reading: Reading, mentions: Sequence[PhoneNumber], rehear: Rehear | N
     votes: dict[str, float] = defaultdict(float)
     for mention in mentions:
         votes[mention.digits] += _confidence(reading, mention) * prior(mention.digits)
+
+    def leading() -> str:
+        """A reading far from the first hearing is a failed one: it casts doubt, but replaces nothing."""
+        from rapidfuzz.distance import Levenshtein
+
+        reach = _MOST_DIGITS_MENDED * (1 if best.well_formed else 2)
+        return max(
+            (digits for digits in votes if Levenshtein.distance(digits, best.digits) <= reach), key=votes.__getitem__
+        )
+
     whole = [mention for mention in mentions if len(mention.digits) > len(best.digits) - 3][:_MOST_REHEARD]
     hearings = (h for mention in whole for h in rehear(_blank(reading, mention), reading.language.digit_spellings))
     for count, hearing in enumerate(hearings, 1):
@@ -51,13 +62,24 @@ def settle(reading: Reading, mentions: Sequence[PhoneNumber], rehear: Rehear | N
         total = sum(chance for _, chance in numbers) + _UNEXPLORED
         for digits, chance in numbers:
             votes[digits] += chance / total
-        leader = max(votes, key=votes.__getitem__)
+        leader = leading()
         # One more hearing is enough to confirm the first, but not to overrule it.
         settled = count > (leader != best.digits) and votes[leader] >= max(_LEAST_SUPPORT, _SURE * sum(votes.values()))
         if settled and prior(leader) == 1:
             return replace(as_heard, number=leader, sure=True)
-    leader = max(votes, key=votes.__getitem__)
+    leader = leading()
     return replace(as_heard, number=leader) if prior(leader) == 1 else as_heard
+
+
+def garbled_figures(reading: Reading) -> list[int]:
+    """Long figures that were barely made out. One may be what is left of a phone number, so it shows its doubt too."""
+    return [
+        n
+        for n, word in enumerate(reading.words)
+        if sum(map(str.isdigit, word.text)) >= FEWEST_DIGITS
+        and word.confidence is not None
+        and word.confidence < _GARBLED
+    ]
 
 
 def _confidence(reading: Reading, number: PhoneNumber) -> float:

@@ -73,6 +73,8 @@ class Language:
     """The whole gap between a slip and its repair."""
     retraction: str = NOTHING
     """Straight after a value, with the break before it: takes the value back, though the repair may come later."""
+    recantation: str = NOTHING
+    """So plain a retraction that it takes back the last phrase, whatever that was."""
     predicate: str = NOTHING
     """After a value, it shows that the value opens a new statement and repairs nothing."""
     introduction: str = NOTHING

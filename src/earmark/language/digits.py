@@ -18,7 +18,7 @@ _HAN = str.maketrans("零〇幺一二两三四五六七八九", "0011223456789")
 ENGLISH_NUMBER_WORDS = (*_ENGLISH, *_ROUND)
 
 # Not a price, a time, a date or a decimal.
-_WRITTEN = re.compile(r"\+?\d+(?:-\d+)*|\(\d+\)|\d+(?:\.\d+){2,}|\d{3,}\.\d{4,}")
+_WRITTEN = re.compile(r"\+?\d+(?:-\d+)*|\(\d+\)|\d+(?:[.-]\d+){2,}|\d{3,}\.\d{4,}")
 _WRITTEN_DATE = re.compile(r"(?:19|20)\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.](?:19|20)\d\d")
 
 
@@ -42,10 +42,28 @@ def english_groups(keys: Sequence[str], breaks: Sequence[Break]) -> list[DigitGr
     groups, at = [], 0
     while at < len(keys):
         digits, length = _english_group(keys[at : at + 2], joined=not breaks[at])
+        if keys[at] == "hundred" and (rest := _rest_of_a_hundred(keys, breaks, at)):
+            digits, length = rest
         if digits and (keys[at] not in _ZEROS or _beside_digits(keys, breaks, at)):
             groups.append(DigitGroup(range(at, at + length), digits))
         at += length
     return groups
+
+
+def _rest_of_a_hundred(keys: Sequence[str], breaks: Sequence[Break], at: int) -> tuple[str, int] | None:
+    """The 17 of "six hundred seventeen". But "eight hundred twelve twelve" is toll-free."""
+    start = at + 1 + (keys[at + 1 : at + 2] == ["and"])
+    if breaks[at] or start == len(keys):
+        return None
+    digits, length = _english_group(keys[start : start + 2], joined=not breaks[start])
+    after_and = start > at + 1
+    if (
+        not digits
+        or len(digits) > 2
+        or not (after_and or (keys[start].split("-")[0] in _TEENS + _TENS and keys[at - 1] != "eight"))
+    ):
+        return None
+    return digits.zfill(2), start + length - at
 
 
 def _english_group(words: Sequence[str], *, joined: bool) -> tuple[str | None, int]:

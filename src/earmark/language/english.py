@@ -135,6 +135,10 @@ ENGLISH = Language(
         r"|that's (?:wrong|not right|(?:my|the|our) old))|, (?:(?:oh|or) (?:, )?)?(?:no|sorry|wait|hang on|i mean) ,"
         r"|\. (?:no|wait) [,.]"
     ),
+    recantation=(
+        r"(?:(?:no|nah) (?:[,.] )?(?:sorry|wait|hang on|i beg your pardon)|(?:sorry|wait) [,.] no|scratch that"
+        r"|i tell a lie)(?= [,.])"
+    ),
     predicate=r"is|was|isn't|works|would|will|won't|doesn't|suits|might|could|should|i|we|of",
     introduction=r"this is|it's|it is|my name is|my name's|name's|i'm|i am",
     ring=r"call|calling|ring|phone|reach|reached|text|dial|try|contact|number|cell|mobile|line|back|on|at",

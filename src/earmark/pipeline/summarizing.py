@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from earmark.facts.callback import mentions_to_ring, number_text
 from earmark.facts.caller import caller_text, introduced_name
-from earmark.facts.certainty import Rehear, settle
+from earmark.facts.certainty import Rehear, garbled_figures, settle
 from earmark.facts.contacts import Contacts
 from earmark.features.fluency import fluent
 from earmark.features.phones import find_phone_numbers
@@ -73,7 +73,10 @@ def _callback(reading: Reading, scores: Scores, rehear: Rehear | None) -> tuple[
     found = find_phone_numbers(reading)
     # Any other may be a sum or an order number, so it is not dressed as a phone number.
     texts = {n.words: n.digits for n in found if len(n.words) > 4 and not (n.international or n.mended)}
-    if not (mentions := mentions_to_ring(reading, found, scores.callback_chances)):
+    mentions = mentions_to_ring(reading, found, scores.callback_chances)
+    spelt = {n for words in (*texts, *(mention.words for mention in mentions)) for n in words}
+    texts |= {range(n, n + 1): f"{reading.words[n].text}?" for n in garbled_figures(reading) if n not in spelt}
+    if not mentions:
         return None, Numbers(texts)
     callback, (best, *repeats) = settle(reading, mentions, rehear), mentions
     texts[best.words] = number_text(reading, best, callback.number) + ("" if callback.sure else "?")

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
+from earmark.features.phones import find_phone_numbers
 from earmark.features.spans import Value, find_names, find_values, opens_a_statement
 from earmark.language.reading import Reading
 
@@ -40,8 +41,10 @@ def find_guards(reading: Reading, known_names: Sequence[range] = ()) -> Guards:
     needs += [
         (n, n + 1) for (*_, n) in reading.find(language.leans_forward) if n + 1 in valued and not reading.breaks[n]
     ]
-    needs += [*_change_links(reading, values), *_relative_links(reading, names)]
-    return Guards(whole, needs, list(_repeats(reading, names, valued)), list(_retracted(reading, values, names)))
+    needs += [*_change_links(reading, values), *_relative_links(reading, names), *_label_links(reading)]
+    return Guards(
+        whole, needs, list(_repeats(reading, names, valued)), [*_retracted(reading, values, names), *_recanted(reading)]
+    )
 
 
 def _scope(reading: Reading, cue: range) -> range:
@@ -130,6 +133,22 @@ def _relative_links(reading: Reading, names: Sequence[range]) -> Iterator[Link]:
         for name in names:
             if 0 <= name.start - cue.stop <= 2 and name.start in reading.clauses[cue.start]:
                 yield from ((name.start, n) for n in cue)
+
+
+def _label_links(reading: Reading) -> Iterator[Link]:
+    """An order or fax number without its label would be rung."""
+    for number in find_phone_numbers(reading):
+        start = number.words.start
+        before = range(max(reading.sentences[start].start, start - _LONGEST_SUBJECT), start)
+        yield from ((start, label.start) for label in list(reading.find(reading.language.not_to_ring, before))[-1:])
+
+
+def _recanted(reading: Reading) -> Iterator[range]:
+    """Of "the one on station road? No, sorry, ...", the last words that carry content."""
+    for cue in reading.find(reading.language.recantation):
+        before = range(cue.start - 1, max(-1, cue.start - 3), -1)
+        if before and not reading.has(reading.language.negation, reading.clauses[before[0]]):
+            yield from (range(n, n + 1) for n in takewhile(reading.is_content, before))
 
 
 def _retracted(reading: Reading, values: Sequence[Value], names: Sequence[range]) -> Iterator[range]:
