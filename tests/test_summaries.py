@@ -63,6 +63,13 @@ def test_a_long_text_fills_its_budget_and_no_more(summarizer, chars):
     assert 0.8 * chars < len(summarizer.but(chars=chars).summarize_text(" ".join(MESSAGES[:40])).summary) <= chars
 
 
+@pytest.mark.parametrize(
+    "text", ["编号是" + "7" * 3000, "好" + "一" * 3000, "call " + "1, " * 1000], ids=["figure", "han", "digits"]
+)
+def test_an_endless_number_still_gets_a_summary(default, text):
+    assert 0 < len(default.summarize_text(text).summary) <= 140
+
+
 def test_lead_is_the_start_of_the_message():
     text = "The parcel came this morning and it is waiting at the front desk for you."
     assert Summarizer(method="lead", chars=30).summarize_text(text).summary == "The parcel came this morning"

@@ -18,6 +18,7 @@ _DETAIL, _FUNCTION_WORD, _WORTH_A_PLACE = 0.35, 0.2, 0.04
 _BOLDNESS = 0.6  # an exponent: a missed fact costs more than a spare word, so middling chances count for more
 _NEW_STRETCH, _CUT, _CUT_IN_PHRASE, _DANGLING = 0.08, 0.04, 0.2, 0.25
 _RATIO_DETAIL, _RATIO_CUT, _RATIO_DANGLING = 0.9, 0.05, 0.15
+_URGENT = 0.1  # missing an urgent message costs more than a false alarm
 _LONGEST_NAME, _LONGEST_CLAUSE = 4, 16
 
 
@@ -49,7 +50,7 @@ class Tagger:
         if tags.chance("key").sum() > tags.chance(*FACT_LABELS).sum() / 2:  # news, which has no caller
             return scores
         category = CATEGORIES[int(tags.category.argmax())]
-        return replace(scores, caller=_caller(tags, breaks), category=category, urgent=tags.urgent > 0.5)
+        return replace(scores, caller=_caller(tags, breaks), category=category, urgent=tags.urgent > _URGENT)
 
 
 def _for_the_facts(reading: Reading, tags: Tags) -> Scores:

@@ -11,7 +11,7 @@ from earmark.errors import InputError
 from earmark.readers.text import decode_text
 from earmark.records import Recording
 
-MOST_TEXT_BYTES = 2_000_000
+MOST_TEXT_BYTES = 1_000_000
 _AUDIO_SUFFIXES = """
     .3ga .3gp .aac .aif .aiff .alaw .amr .au .avi .awb .caf .flac .g722 .gsm .m4a .mka .mkv .mov .mp3 .mp4 .oga .ogg
     .opus .sln .sln16 .sph .ulaw .wav .wav16 .webm .wma

@@ -10,9 +10,9 @@ from earmark.speech.frames import decibels, power, runs, whole_frames
 from earmark.writers.sound import WAV, encode
 
 _HOP = 80
-_OUTWARD, _INWARD = 0.06, 0.03  # seconds that a cut may move; a bitten word is worse than a trace of its neighbour
+_OUTWARD, _INWARD = 0.04, 0.07  # seconds that a cut may move
 _INTO_PAUSE: Seconds = 0.1
-_DB_A_SECOND = 80  # how much quieter a point must be to be worth moving to
+_DB_A_SECOND = 60  # how much quieter a point must be to be worth moving to
 _FADE = sample_at(0.012)
 _PAUSES = {Break.NONE: 0.06, Break.CLAUSE: 0.2, Break.SENTENCE: 0.35, Break.QUESTION: 0.35}
 _LONGEST_PAUSE: Seconds = 0.6
@@ -33,8 +33,9 @@ def splice(words: Sequence[Word], recording: Recording) -> Floats:
             parts.append(np.zeros(sample_at(pause), np.float32))
         room_before = spans[start].start - (spans[start - 1].end if start else 0)
         room_after = (spans[stop].start if stop < len(spans) else recording.duration) - spans[stop - 1].end
-        begin = _quiet_point(recording, spans[start].start, -1, room_before)
-        parts.append(_faded(recording.crop(begin, _quiet_point(recording, spans[stop - 1].end, 1, room_after))))
+        inward = min(_INWARD, (spans[stop - 1].end - spans[start].start) / 4)
+        begin = _quiet_point(recording, spans[start].start, -1, room_before, inward)
+        parts.append(_faded(recording.crop(begin, _quiet_point(recording, spans[stop - 1].end, 1, room_after, inward))))
         previous_stop = stop
     return np.concatenate([*parts, parts[0]])
 
@@ -48,10 +49,10 @@ def _stretches(words: Sequence[Word], spans: Sequence[TimeSpan]) -> list[tuple[i
     return stretches
 
 
-def _quiet_point(recording: Recording, edge: Seconds, outward: int, room: Seconds) -> Seconds:
+def _quiet_point(recording: Recording, edge: Seconds, outward: int, room: Seconds, inward: Seconds) -> Seconds:
     """Where to cut near a word's `edge`. `room` is the pause between it and its neighbour."""
     aim = edge + outward * min(room / 2, _INTO_PAUSE)
-    first, last = sorted((aim + outward * _OUTWARD, aim - outward * _INWARD))
+    first, last = sorted((aim + outward * _OUTWARD, aim - outward * inward))
     levels = decibels(power(whole_frames(recording.crop(first, last), _HOP)))
     if len(levels) < 3:
         return aim
