@@ -22,7 +22,7 @@ def digits_in(text):
     return "".join(group.digits for group in ENGLISH.digit_groups(reading.keys, reading.breaks))
 
 
-def main(corpora, snr_db="11"):
+def main(corpora, snr_db="15"):
     rows = [row for row in corpus(corpora, "an4") if row["kind"] == "phone_number"][1::2]
     peer, earmark, outcomes, peer_right = Peer(), Summarizer(), [], 0
     for seed in SEEDS:

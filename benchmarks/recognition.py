@@ -3,6 +3,7 @@
 uv run --group bench benchmarks/recognition.py CORPORA [telephone] [times] [mandarin]
 """
 
+import json
 import re
 import sys
 import time
@@ -34,6 +35,7 @@ def telephone(corpora):
             results[name].append(
                 (reference, ours.transcript, theirs["text"], ours.duration, seconds, theirs["seconds"])
             )
+    (WORK / "telephone" / "heard.json").write_text(json.dumps(results, indent=1))
     results["all"] = [row for rows in results.values() for row in rows]
     for name, rows in results.items():
         references, ours, theirs, audio, our_time, their_time = zip(*rows, strict=True)

@@ -114,6 +114,15 @@ def test_a_second_hearing_confirms_doubts_or_mends(hearings, summary):
     assert Summarizer(engine=Unsure(*hearings)).summarize(DATA / "number.flac").summary == summary
 
 
+def test_a_digit_written_as_a_letter_is_heard_again():
+    class Lettered(Unsure):
+        def recognize(self, recording, speech, language):
+            return Hearing("en", (Piece("Call", TimeSpan(0, 0.3), 1), Piece(" 555-014A", TimeSpan(0.3, 2), 0.4)))
+
+    engine = Lettered(*[{"5 5 5 0 1 4 8": 0.9}] * 2)
+    assert Summarizer(engine=engine).summarize(DATA / "number.flac").summary == "Call 555-0148"
+
+
 def test_whisper_can_hear_a_number_digit_by_digit(default, monkeypatch):
     monkeypatch.setattr("earmark.facts.certainty._BEYOND_DOUBT", 3)
     callback = default.summarize(DATA / "number.flac").callback

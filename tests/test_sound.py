@@ -96,6 +96,13 @@ def test_a_quiet_start_and_end_are_heard(default, tmp_path):
     assert result.callback.number == "6175550192"
 
 
+def test_speech_in_loud_line_noise_is_found_whole():
+    noise = np.resize(NOISE, len(NUMBER) + 2 * SAMPLE_RATE) * NUMBER.std() * 0.4
+    sound = (np.concatenate([silence(1), NUMBER, silence(1)]) + noise).astype(np.float32)
+    speech = find_speech(Recording(sound))
+    assert (speech[0].start, speech[-1].end) == pytest.approx((1, 1 + len(NUMBER) / SAMPLE_RATE), abs=0.4)
+
+
 def test_clipped_speech_is_heard(tiny, tmp_path):
     assert "front desk" in tiny.transcribe(write_wav(tmp_path / "a.wav", PARCEL * 12)).transcript
 

@@ -44,7 +44,7 @@ def _merit(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber]
 
 
 def _cue(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber]) -> int:
-    """1 if the words before it say to ring it, below 0 if they suggest or say that it is some other number."""
+    """Above 0 if the words around it say to ring it, below 0 if they suggest or say that it is another number."""
     start = number.words.start
     earliest = max([start - _CUE_REACH, 0, *(other.words.stop for other in numbers if other.words.stop <= start)])
     language, before = reading.language, range(earliest, start)
@@ -62,7 +62,9 @@ def _cue(reading: Reading, number: PhoneNumber, numbers: Sequence[PhoneNumber]) 
         if last_against is not None and not reading.has(language.ring_instead, range(last_against, start)):
             names_it = start - last_against <= 2 and not reading.has("on|at", range(last_against, start))
             return _SOME_OTHER if names_it else -1
-    return int(reading.has(language.ring, before) or len(reading) - len(number.words) < 3)
+    if len(reading) - len(number.words) < 3:  # a message that is nothing but a number
+        return 2
+    return int(reading.has(language.ring, before))
 
 
 def _is_repeat(reading: Reading, number: PhoneNumber, best: PhoneNumber, numbers: Sequence[PhoneNumber]) -> bool:

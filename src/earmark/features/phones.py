@@ -1,5 +1,6 @@
 """Finds whatever might be a phone number."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from earmark.language.reading import Reading
 
 FEWEST_DIGITS, _MOST_DIGITS = 6, 15
 _MOST_GROUPS = 16
+_WITH_A_LETTER, _DOUBTFUL = re.compile(r"[\d-]*[A-NP-Z][\d-]*", re.ASCII), 0.9
 _INSIDE_A_NUMBER = r"[,. ]*(?:dash|hyphen|then|and then|杠)?[,. ]*"
 _BEFORE_A_TIME = "before|after|until|till|by|past"
 _COUNTED = r"more|things?|hours?|days?|minutes?|times?|o'clock|[ap]\.?m\.?|last|other|of|[点月个天]"
@@ -43,7 +45,16 @@ def find_phone_numbers(reading: Reading) -> list[PhoneNumber]:
             numbers.append(mended)
         else:
             numbers += _numbers_in(reading, run)
-    return numbers
+    return sorted([*numbers, *_half_heard(reading)], key=lambda number: number.words.start)
+
+
+def _half_heard(reading: Reading) -> Iterator[PhoneNumber]:
+    """A recogniser may write a doubtful digit as a letter: "R214954", "412-422-982A"."""
+    for n, word in enumerate(reading.words):
+        if word.confidence is not None and word.confidence < _DOUBTFUL and _WITH_A_LETTER.fullmatch(word.text):
+            digits = re.sub(r"\D", "", word.text)
+            if FEWEST_DIGITS <= len(digits) <= _MOST_DIGITS:
+                yield PhoneNumber(range(n, n + 1), digits, well_formed=False)
 
 
 def _digits(groups: Sequence[DigitGroup]) -> str:

@@ -20,10 +20,12 @@ def find_speech(recording: Recording) -> list[TimeSpan]:
     frames = whole_frames(recording.samples, VOICE_HOP)
     if not len(frames):
         return []
-    # Levelled, so that a name mumbled before a loud message is not taken for silence.
+    # Levelling finds a name mumbled before a loud message, but it raises line noise too, and can hide words in that.
     loudness = np.sqrt(running_max(power(frames), _GAIN_REACH))
-    gains = _TARGET_RMS / np.maximum(loudness, _TARGET_RMS / _MOST_GAIN)
-    chances = voice_probabilities(frames, gains.astype(np.float32))
+    gains = (_TARGET_RMS / np.maximum(loudness, _TARGET_RMS / _MOST_GAIN)).astype(np.float32)
+    chances = np.maximum(
+        voice_probabilities(frames, gains), voice_probabilities(frames, np.full_like(gains, gains.min()))
+    )
     return [
         TimeSpan(start * _PERIOD, stop * _PERIOD)
         for start, stop in runs(chances > _POSSIBLE)

@@ -11,6 +11,7 @@ from earmark.speech.frames import LEVEL_HOP, LEVEL_PERIOD, decibels, power, whol
 
 WINDOW: Seconds = 30.0
 _MARGIN: Seconds = 0.4
+_WORTH_REMOVING: Seconds = 0.8  # a shorter gap saves little, and may hold a faint word
 _CUT_SEARCH: Seconds = 6.0
 _PAUSE_FRAMES = 30
 
@@ -23,7 +24,7 @@ class SpeechTrack:
         self._parts: list[TimeSpan] = []
         for span in speech:
             start, end = max(0.0, span.start - _MARGIN), min(recording.duration, span.end + _MARGIN)
-            if self._parts and start <= self._parts[-1].end:
+            if self._parts and start <= self._parts[-1].end + _WORTH_REMOVING:
                 start = self._parts.pop().start
             self._parts.append(TimeSpan(start, end))
         *self._offsets, self.duration = accumulate((part.end - part.start for part in self._parts), initial=0.0)
