@@ -107,6 +107,16 @@ class Transcript:
 
 
 @dataclass(frozen=True, slots=True)
+class Call:
+    """What the phone system says about a message. A caller ID can be forged."""
+
+    name: str | None = None
+    number: str | None = None
+    time: float | None = None  # seconds since 1970
+    urgent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
     """An input, read and heard."""
 
@@ -114,6 +124,7 @@ class Message:
     transcript: Transcript
     recording: Recording | None = None
     contours: Contours | None = None
+    call: Call | None = None
 
     def fields(self, words: Sequence[Word]) -> dict[str, Any]:
         """What a `Transcription` and a `Summary` of it share."""
