@@ -1,47 +1,86 @@
 """Decodes any audio that FFmpeg's libraries know to one channel at 16 kHz."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import BinaryIO
 
 import av
 import numpy as np
 
 from earmark.errors import InputError
-from earmark.records import SAMPLE_RATE, Floats, Recording
+from earmark.records import SAMPLE_RATE, Floats, Recording, Seconds
 
-MOST_HOURS = 4
+MOST_SECONDS: Seconds = 4 * 3600
 
 # Telephone formats with no header, as Asterisk names them: FFmpeg's demuxer, and the sample rate.
-HEADERLESS = {
+HEADERLESS: dict[str, tuple[str, int | None]] = {
     ".gsm": ("gsm", 8000),
-    ".ulaw": ("mulaw", 8000),
-    ".alaw": ("alaw", 8000),
     ".g722": ("g722", None),
-    ".sln": ("s16le", 8000),
-    ".sln16": ("s16le", 16000),
+    **dict.fromkeys((".ulaw", ".pcm", ".ul", ".ulw", ".mu"), ("mulaw", 8000)),
+    **dict.fromkeys((".alaw", ".al", ".alw"), ("alaw", 8000)),
+    **dict.fromkeys((".sln", ".slin"), ("s16le", 8000)),
+    **{f".sln{khz}": ("s16le", 44100 if khz == 44 else khz * 1000) for khz in (12, 16, 24, 32, 44, 48, 96, 192)},
 }
+WITH_HEADER = """
+    .3ga .3gp .aac .aif .aiff .amr .au .avi .awb .caf .flac .m4a .m4v .mka .mkv .mov .mp3 .mp4 .oga .ogg .opus .sph
+    .wav .wav16 .wav49 .webm .wma
+""".split()
+_HEADERS = (b"RIFF", b".snd", b"OggS", b"fLaC", b"#!AMR", b"NIST_1A")
 # A playlist is no recording: reading one would open the files and addresses that it names.
 _CONTAINERS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,nistsphere,ogg,qcp,voc,w64,wav,wv"
 )
 _SAMPLES_AT_ONCE = 1 << 16
+_UNITS = (("hours", 3600), ("minutes", 60), ("seconds", 1))
 
 
-def read_audio(file: BinaryIO, suffix: str = "") -> Recording:
+def read_audio(file: BinaryIO, suffix: str = "", *, most_seconds: Seconds = MOST_SECONDS) -> Recording:
     """The format is known by content. `suffix` counts only for headerless formats."""
-    demuxer, options = None, {"format_whitelist": _CONTAINERS}
-    has_header = file.read(4) in (b"RIFF", b".snd")
-    file.seek(0)
-    if suffix.lower() in HEADERLESS and not has_header:
-        demuxer, rate = HEADERLESS[suffix.lower()]
-        options = {"sample_rate": str(rate)} if rate else {}
     try:
-        with av.open(_Nameless(file), "r", format=demuxer, options=options, metadata_errors="ignore") as container:
-            if not container.streams.audio:
-                raise InputError("the file has no sound track")
-            return Recording(_gather(_decode(container)))
+        with _opened(file, suffix.lower()) as container:
+            if _lasts_longer(container, most_seconds):
+                raise _too_long(most_seconds)
+        with _opened(file, suffix.lower()) as container:
+            return Recording(_gather(_decode(container), most_seconds))
     except av.FFmpegError as error:
         raise InputError("not audio in a format that can be decoded") from error
+
+
+def _opened(file: BinaryIO, suffix: str) -> av.container.InputContainer:
+    demuxer, options = None, {"format_whitelist": _CONTAINERS}
+    file.seek(0)
+    opening = file.read(_SAMPLES_AT_ONCE)
+    file.seek(0)
+    if suffix in HEADERLESS and not opening.startswith(_HEADERS):
+        if suffix == ".pcm" and _has_two_bytes_a_sample(opening):
+            raise InputError("16-bit samples at an unknown rate: name it .sln for 8 kHz, or .sln16 for 16 kHz")
+        demuxer, rate = HEADERLESS[suffix]
+        options = {"sample_rate": str(rate)} if rate else {}
+    container = av.open(_Nameless(file), "r", format=demuxer, options=options, metadata_errors="ignore")
+    if not container.streams.audio:
+        container.close()
+        raise InputError("the file has no sound track")
+    return container
+
+
+def _has_two_bytes_a_sample(data: bytes) -> bool:
+    """Asterisk's `.pcm` is µ-law, but other programs' is linear, whose high bytes are far smaller than its low ones."""
+    sizes = np.abs(np.frombuffer(data, np.int8, len(data) // 2 * 2).astype(int))
+    return bool(sizes[::2].sum() > 2 * sizes[1::2].sum())
+
+
+def _lasts_longer(container: av.container.InputContainer, seconds: Seconds) -> bool:
+    """Without decoding, so that a refusal takes no memory. Packets are counted, as a header may claim too much."""
+    if container.duration and container.duration <= seconds * av.time_base:
+        return False
+    stream = container.streams.audio[0]
+    tick = float(stream.time_base or 0)
+    return any(ticks * tick > seconds + 1 for ticks in accumulate(p.duration or 0 for p in container.demux(stream)))
+
+
+def _too_long(most: Seconds) -> InputError:
+    count, unit = next((most / size, unit) for unit, size in _UNITS if most >= 2 * size or size == 1)
+    return InputError(f"the recording is longer than the limit of {count:g} {unit}")
 
 
 class _Nameless:
@@ -92,12 +131,12 @@ def _as_array(frame: av.AudioFrame) -> Floats:
     return np.nan_to_num(np.asarray(frame.to_ndarray(), np.float32), posinf=0, neginf=0)
 
 
-def _gather(blocks: Iterator[Floats]) -> Floats:
+def _gather(blocks: Iterator[Floats], most_seconds: Seconds) -> Floats:
     samples = bytearray()  # grows in place, where joining blocks would need the memory twice
     for block in blocks:
         samples += _mix(block).tobytes()
-        if len(samples) > MOST_HOURS * 3600 * SAMPLE_RATE * block.itemsize:
-            raise InputError(f"the recording is longer than the limit of {MOST_HOURS} hours")
+        if len(samples) > most_seconds * SAMPLE_RATE * block.itemsize:
+            raise _too_long(most_seconds)
     return np.frombuffer(samples, np.float32)
 
 

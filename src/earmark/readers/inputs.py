@@ -12,12 +12,15 @@ from earmark.readers.text import decode_text
 from earmark.records import Recording
 
 MOST_TEXT_BYTES = 1_000_000
-_AUDIO_SUFFIXES = """
-    .3ga .3gp .aac .aif .aiff .alaw .amr .au .avi .awb .caf .flac .g722 .gsm .m4a .mka .mkv .mov .mp3 .mp4 .oga .ogg
-    .opus .sln .sln16 .sph .ulaw .wav .wav16 .webm .wma
-""".split()
 _TEXT_SUFFIXES = (".txt", ".text")
 _ASTERISK_SIDECAR = re.compile(rb"(?:;.*\n)*\[message\]\r?\n")
+
+
+def audio_suffixes() -> frozenset[str]:
+    """In lower case, each with its dot."""
+    from earmark.readers.audio import HEADERLESS, WITH_HEADER
+
+    return frozenset((*WITH_HEADER, *HEADERLESS))
 
 
 def read_input(source: Path | bytes) -> Recording | str:
@@ -66,7 +69,7 @@ def files_in(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
             if (
-                path.suffix.lower() in (*_AUDIO_SUFFIXES, *_TEXT_SUFFIXES, "")
+                path.suffix.lower() in (*audio_suffixes(), *_TEXT_SUFFIXES, "")
                 and not _is_sidecar(path)
                 and not path.name.endswith(".summary.wav")
             ):
@@ -76,4 +79,4 @@ def files_in(folder: Path) -> Iterator[Path]:
 def _is_sidecar(path: Path) -> bool:
     if not re.fullmatch(r"msg\d{4}\.txt", path.name):
         return False
-    return any(path.with_suffix(suffix).exists() for suffix in (*_AUDIO_SUFFIXES, ".WAV"))
+    return any(path.with_suffix(suffix).exists() for suffix in (*audio_suffixes(), ".WAV"))
