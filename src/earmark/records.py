@@ -1,7 +1,7 @@
 """The immutable records that flow from one step to the next."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -27,6 +27,16 @@ class TimeSpan(NamedTuple):
 
     def shifted(self, by: Seconds) -> "TimeSpan":
         return TimeSpan(self.start + by, self.end + by)
+
+
+class Part(NamedTuple):
+    """Which of a file's several messages is meant."""
+
+    recording: str | None
+    channel: str | None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,6 +82,7 @@ class Word:
     span: TimeSpan | None = None
     confidence: float | None = None
     prosody: Prosody | None = None
+    cue: TimeSpan | None = None  # the time of its whole phrase, where a transcript gives only that
     score: float | None = None  # this and the rest are set by summarising
     kept: bool | None = None
     evidence: Mapping[str, float] | None = None  # what the method made its score from
@@ -86,6 +97,8 @@ class Word:
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in ("text", "after", "start", "end", "confidence")}
+        if self.cue:
+            fields["cue"] = self.cue._asdict()
         if self.kept is not None:
             fields |= {"score": self.score, "kept": self.kept, "evidence": self.evidence}
         fields["prosody"] = self.prosody and {name: getattr(self.prosody, name) for name in Prosody.__slots__}
@@ -125,6 +138,8 @@ class Message:
     recording: Recording | None = None
     contours: Contours | None = None
     call: Call | None = None
+    part: Part | None = None
+    audio: str | None = None  # the recording's file, where that is not the source
 
     def fields(self, words: Sequence[Word]) -> dict[str, Any]:
         """What a `Transcription` and a `Summary` of it share."""
@@ -134,6 +149,9 @@ class Message:
             "language": self.transcript.language,
             "transcript": join_words(words) or None,
             "duration": self.recording and round(self.recording.duration, 3),
+            "part": self.part,
+            "audio": self.audio,
+            "call": self.call,
             "words": tuple(words),
         }
 
@@ -147,7 +165,7 @@ class Callback:
 
 @dataclass(frozen=True, slots=True)
 class Transcription:
-    """What `transcribe` gives for one input."""
+    """What `transcribe` gives for one message."""
 
     source: str
     status: Status
@@ -155,18 +173,24 @@ class Transcription:
     transcript: str | None = None
     duration: Seconds | None = None
     error: str | None = None
+    part: Part | None = None
+    audio: str | None = None
+    call: Call | None = None
     words: tuple[Word, ...] = field(default=(), repr=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.source} [{self.part}]" if self.part else self.source
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "words"}
-        if callback := fields.get("callback"):
-            fields["callback"] = {name: getattr(callback, name) for name in Callback.__slots__}
-        return fields | {"words": [word.to_json() for word in self.words]}
+        fields |= {name: asdict(fields[name]) for name in ("call", "callback") if fields.get(name)}
+        return fields | {"part": self.part and self.part._asdict(), "words": [word.to_json() for word in self.words]}
 
 
 @dataclass(frozen=True, slots=True)
 class Summary(Transcription):
-    """What `summarize` gives for one input. What is unknown is None."""
+    """What `summarize` gives for one message. What is unknown is None."""
 
     summary: str | None = None
     caller: str | None = None

@@ -8,6 +8,7 @@ from earmark.settings import FIVE_SCORES, LANGUAGES, METHODS, PRESETS, SCRIPTS, 
 
 def add_inputs(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="audio, transcripts, folders, or - for standard input")
+    parser.add_argument("--audio", metavar="FILE", help="a transcript's recording, for prosody and clips")
     parser.add_argument(
         "--prosody", action="store_true", help="measure each word's pitch, energy and pauses, for --json"
     )

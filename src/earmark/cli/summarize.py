@@ -16,19 +16,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     from earmark.cli.batch import is_one_input, list_inputs, run_batch
-    from earmark.cli.targets import targets
+    from earmark.cli.targets import Targets
     from earmark.pipeline import Summarizer
+    from earmark.readers.inputs import Content
     from earmark.records import Summary
 
     summarizer = Summarizer(**settings_of(options))
-    alone, inputs = is_one_input(options.paths), list_inputs(options.paths)
-    names = [name for name, _ in inputs]
-    clips, reports = targets(options.clip, ".wav", names, alone), targets(options.report, ".html", names, alone)
+    alone, inputs = is_one_input(options.paths), list_inputs(options)
+    clips, reports = Targets(options.clip, ".wav", inputs, alone), Targets(options.report, ".html", inputs, alone)
 
-    def job(name: str, source: str | bytes) -> Summary:
-        return summarizer.summarize(source, clip=clips.get(name), report=reports.get(name))
+    def job(content: Content) -> Summary:
+        return summarizer.summarize(content, clip=clips.name_for(content), report=reports.name_for(content))
 
     def show(result: Summary) -> str:
-        return f"{result.summary}\n" if alone else f"{result.source}: {result.summary}\n"
+        return f"{result.summary}\n" if alone and not result.part else f"{result.label}: {result.summary}\n"
 
     return run_batch(inputs, job, Summary, None if options.json else show)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from earmark.cli.options import add_hearing, add_inputs, settings_of
-from earmark.errors import SettingsError
+from earmark.errors import InputError, SettingsError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,10 +25,10 @@ def run(options: Namespace) -> int:
         raise SettingsError(f"{options.format} holds one recording: give one input at a time, or use ctm or --json")
 
     def show(result: Transcription) -> str:
-        label = f"{result.source}: " if options.format == "txt" and not alone else ""
+        if options.format in ("srt", "vtt") and result.part:
+            raise InputError(f"{options.format} holds one message, and this file has several: use ctm or --json")
+        label = f"{result.label}: " if options.format == "txt" and (result.part or not alone) else ""
         return label + write_transcript(result, options.format)
 
     transcribe = Summarizer(**settings_of(options)).transcribe
-    return run_batch(
-        list_inputs(options.paths), lambda _, source: transcribe(source), Transcription, None if options.json else show
-    )
+    return run_batch(list_inputs(options), transcribe, Transcription, None if options.json else show)

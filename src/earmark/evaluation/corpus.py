@@ -2,31 +2,24 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import log
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
-from rapidfuzz.distance import Indel
 
 from earmark.errors import InputError, RecognitionError
 from earmark.evaluation.marks import parse_marks
 from earmark.evaluation.overlap import covered, letter_spans, letters
 from earmark.language import detect_language
 from earmark.language.script import has_han
-from earmark.language.words import key, split_words
 from earmark.pipeline import Summarizer
+from earmark.pipeline.aligning import letter_times
 from earmark.pipeline.listening import from_text, measured
 from earmark.progress import progress
-from earmark.readers.inputs import read_input
+from earmark.readers.inputs import naming, read_input
 from earmark.readers.json_lines import read_json_lines
 from earmark.records import Message, Reals, Recording, TimeSpan, Transcript, Word
-from earmark.speech.activity import find_speech
 from earmark.speech.frames import Mask
-from earmark.speech.words import by_character
-
-_UNLIKELY_TEXT, _FEW_WORDS_IN_COMMON = -3.0, 0.3
 
 
 @dataclass(frozen=True)
@@ -121,12 +114,8 @@ def _aligned(text: str, places: Reals, message: Message, listener: Summarizer) -
     recording, language = message.recording, message.transcript.language
     if not (recording and language):
         raise InputError(f"{message.source} holds no speech to match its labels")
-    pieces = listener.engine.align(recording, find_speech(recording), language, text).pieces
-    timed = [part.span for piece in pieces for part in by_character(piece) if part.span]
-    said, heard = ([key(word.text) for word in words] for words in (split_words(text), message.transcript.words))
-    unlikely = not pieces or fmean(log(piece.probability + 1e-12) for piece in pieces) < _UNLIKELY_TEXT
-    if len(timed) < places[-1, 1] or (unlikely and Indel.normalized_similarity(said, heard) < _FEW_WORDS_IN_COMMON):
-        raise InputError(f"the text does not match {message.source}, which says: {message.transcript.text[:60]}")
+    with naming(message.source):
+        timed = letter_times(text, language, recording, listener.engine)
     return np.array([(timed[start].start, timed[stop - 1].end) for start, stop in places.astype(int)])
 
 

@@ -10,17 +10,15 @@ from typing import Any
 from earmark.errors import InputError, RecognitionError, SettingsError
 from earmark.facts.contacts import Contacts
 from earmark.methods import load_method
-from earmark.pipeline.listening import from_sound, from_text, measured
+from earmark.pipeline.listening import from_text, listen, measured
 from earmark.pipeline.summarizing import summary_of
 from earmark.readers.contacts import read_contacts
-from earmark.readers.inputs import read_input
+from earmark.readers.inputs import Content, Source, naming, only, read_contents
 from earmark.records import Message, Summary, Transcription
 from earmark.settings import LANGUAGES, Settings, StrPath
 from earmark.speech.recognizer import Recognizer
 from earmark.speech.whisper import WhisperRecognizer
 from earmark.writers.files import check_target, write_whole
-
-Source = StrPath | bytes
 
 
 class Summarizer:
@@ -40,35 +38,47 @@ class Summarizer:
         other.settings = replace(self.settings, **options)
         return other
 
-    def read(self, source: Source) -> Message:
-        """`source` is the path or the bytes of a recording or a transcript. Recognition happens here."""
-        name = "-" if isinstance(source, bytes) else os.fspath(source)
-        try:
-            content = read_input(source if isinstance(source, bytes) else Path(source))
-            if isinstance(content, str):
-                return Message(name, from_text(content, self.settings))
-            message = Message(name, from_sound(content, self.engine, self.settings), content)
-        except (InputError, RecognitionError) as error:
-            raise type(error)(f"{name}: {error}") from error
-        return measured(message) if self.settings.prosody else message
+    def read(self, source: Source | Content, *, audio: Source | None = None) -> Message:
+        """`source` is the path or the bytes of a recording, a mail or a transcript. Recognition happens here.
 
-    def transcribe(self, source: Source) -> Transcription:
-        message = self.read(source)
+        `audio` is a transcript's recording.
+        """
+        content = _content(source, audio)
+        try:
+            return listen(content, self.engine, self.settings)
+        except (InputError, RecognitionError) as error:
+            raise type(error)(f"{content.source}: {error}") from error
+
+    def read_all(self, source: Source, *, audio: Source | None = None) -> list[Message]:
+        """For a file that may hold several messages, such as a CTM file with two channels."""
+        return [self.read(content) for content in read_contents(source, audio)]
+
+    def transcribe(self, source: Source | Content | Message, *, audio: Source | None = None) -> Transcription:
+        message = source if isinstance(source, Message) else self.read(source, audio=audio)
         return Transcription(**message.fields(message.transcript.words))
 
     def summarize_text(self, text: str) -> Summary:
         return self.summarize(Message("-", from_text(text, self.settings)))
 
     def summarize(
-        self, source: Source | Message, *, clip: StrPath | None = None, report: StrPath | None = None
+        self,
+        source: Source | Content | Message,
+        *,
+        audio: Source | None = None,
+        clip: StrPath | None = None,
+        report: StrPath | None = None,
     ) -> Summary:
         """`clip` and `report` are files to write as well, unless there is no speech."""
+        given = source if isinstance(source, Message) else _content(source, audio)
         for target, suffixes in ((clip, (".wav",)), (report, (".html", ".htm"))):
             if target:
-                check_target(Path(target), suffixes, None if isinstance(source, bytes | Message) else Path(source))
-        message = source if isinstance(source, Message) else self.read(source)
-        if clip and not message.recording:
-            raise InputError(f"{message.source}: a clip needs audio, and this is a transcript")
+                check_target(Path(target), suffixes, [name for name in (given.source, given.audio) if name])
+        if clip and not given.recording:
+            raise InputError(f"{given.source}: a clip needs audio, and this is a transcript: give its audio too")
+        message = given if isinstance(given, Message) else self.read(given)
+        is_timed = all(word.span for word in message.transcript.words)
+        if clip and not is_timed:
+            raise InputError(f"{message.source}: a clip needs word times, which cannot be found in this language")
         if not message.transcript.words:
             return Summary(**message.fields(()))
         settings, language = self.settings, message.transcript.language
@@ -80,7 +90,7 @@ class Summarizer:
             message = measured(message)
         rehear = (
             partial(self.engine.rehear, message.recording, language)
-            if message.recording and language in LANGUAGES
+            if message.recording and is_timed and language in LANGUAGES
             else None
         )
         summary = summary_of(message, method, settings, self._contacts, rehear)
@@ -93,3 +103,11 @@ class Summarizer:
 
             write_whole(Path(report), report_html(summary, message).encode(errors="replace"))
         return summary
+
+
+def _content(source: Source | Content, audio: Source | None) -> Content:
+    if isinstance(source, Content):
+        return source
+    contents = read_contents(source, audio)
+    with naming(contents[0].source):
+        return only(contents)

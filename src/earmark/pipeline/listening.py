@@ -5,21 +5,47 @@ from dataclasses import replace
 from earmark.errors import InputError, RecognitionError
 from earmark.language import detect_language
 from earmark.language.script import in_script, script_of
-from earmark.language.words import split_words
+from earmark.pipeline.aligning import with_times
+from earmark.readers.inputs import Content
+from earmark.readers.transcripts.cues import Cue, Written, words_in
 from earmark.records import Message, Recording, Transcript
-from earmark.settings import SCRIPTS, Settings
+from earmark.settings import LANGUAGES, SCRIPTS, Settings
 from earmark.speech.activity import find_speech, may_be_a_noise
 from earmark.speech.prosody import measure_contours, with_prosody
 from earmark.speech.recognizer import Recognizer
 from earmark.speech.words import heard_words
 
 
+def listen(content: Content, recognizer: Recognizer, settings: Settings) -> Message:
+    recording = content.recording
+    if content.written:
+        transcript = from_written(content.written, settings)
+        transcript = with_times(transcript, recording, recognizer) if recording else transcript
+    else:
+        assert recording
+        transcript = from_sound(recording, recognizer, settings)
+    message = Message(content.source, transcript, recording, call=content.call, part=content.part, audio=content.audio)
+    return measured(message) if settings.prosody else message
+
+
 def from_text(text: str, settings: Settings) -> Transcript:
-    if not (words := split_words(text)):
-        raise InputError("the transcript holds no words")
-    language = settings.language or detect_language(words)
+    return from_written(Written([Cue(text)]), settings)
+
+
+def from_written(written: Written, settings: Settings) -> Transcript:
+    """A recogniser's file with nothing in it says that there was no speech. An empty text is a mistake."""
+    if written.error:
+        raise InputError(written.error)
+    text = written.text
+    if not (words := words_in(written, text)):
+        if written.cues and not (written.in_pieces or written.cues[0].span):
+            raise InputError("the transcript holds no words")
+        return Transcript((), None)
+    # The text tells our two languages apart better than its label, which for a translation names the speech's.
+    stated = None if written.language in LANGUAGES else written.language
+    language = settings.language or stated or detect_language(words)
     if language == "zh" and (converted := in_script(text, settings.script or script_of(text))) != text:
-        words = split_words(converted)
+        words = words_in(written, converted)
     return Transcript(words, language)
 
 

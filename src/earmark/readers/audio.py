@@ -21,10 +21,11 @@ HEADERLESS: dict[str, tuple[str, int | None]] = {
     **dict.fromkeys((".sln", ".slin"), ("s16le", 8000)),
     **{f".sln{khz}": ("s16le", 44100 if khz == 44 else khz * 1000) for khz in (12, 16, 24, 32, 44, 48, 96, 192)},
 }
-WITH_HEADER = """
+_WITH_HEADER = """
     .3ga .3gp .aac .aif .aiff .amr .au .avi .awb .caf .flac .m4a .m4v .mka .mkv .mov .mp3 .mp4 .oga .ogg .opus .sph
     .wav .wav16 .wav49 .webm .wma
 """.split()
+SUFFIXES = frozenset((*_WITH_HEADER, *HEADERLESS))
 _HEADERS = (b"RIFF", b".snd", b"OggS", b"fLaC", b"#!AMR", b"NIST_1A")
 # A playlist is no recording: reading one would open the files and addresses that it names.
 _CONTAINERS = (

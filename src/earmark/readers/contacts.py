@@ -8,9 +8,9 @@ from pathlib import Path
 
 from earmark.errors import InputError
 from earmark.language.script import has_han
-from earmark.readers.text import decode_text
+from earmark.readers.text import decode_text, read_at_most
 
-MOST_BYTES = 50_000_000
+MOST_MB = 50
 _COLUMNS = {
     "full": "name|fullname|displayname|contact|contactname|姓名|名称|名稱|联系人|聯絡人",
     "given": "first|firstname|givenname|forename|名|名字",
@@ -23,10 +23,7 @@ def read_contacts(path: Path) -> list[str]:
     """Full names, given name first (but in Chinese)."""
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise InputError(f"larger than the limit of {MOST_BYTES // 1_000_000} MB")
-        text = decode_text(data)
+            text = decode_text(read_at_most(file, MOST_MB, "list"))
         found = _from_vcards(text) if text.lstrip().upper().startswith("BEGIN:VCARD") else _from_table(text)
         if not (names := [_bare(name) for name in found if any(map(str.isalpha, name))]):
             raise InputError("it holds no names")

@@ -1,33 +1,51 @@
 """A voicemail that came as a mail."""
 
+from codecs import BOM_UTF8
+from copy import copy
 from email import message_from_bytes, policy
-from email.message import EmailMessage
+from email.message import EmailMessage, Message
 from email.utils import parseaddr, parsedate_to_datetime
 from pathlib import PurePath
 
 from earmark.errors import InputError
-from earmark.readers.sidecar import SPOOL_SUFFIXES, call_from
+from earmark.readers.audio import SUFFIXES
+from earmark.readers.sidecar import call_from
 from earmark.records import Call
 
 
 def parse_mail(data: bytes) -> EmailMessage:
     """Headers that are not changed are written back as they came."""
     try:
-        return message_from_bytes(data, policy=policy.default.clone(refold_source="none"))
+        return message_from_bytes(
+            data.removeprefix(BOM_UTF8).lstrip(), policy=policy.default.clone(refold_source="none")
+        )
     except RecursionError as error:
         raise InputError("the mail's parts are nested too deeply") from error
 
 
 def attached_audio(mail: EmailMessage) -> tuple[str, bytes] | None:
-    """The name and bytes of the message. A forwarder's introduction, attached beside it, is not the message."""
+    """The name and bytes of the message, or of the largest if there are several."""
+    return max(attached_messages(mail), key=lambda audio: len(audio[1]), default=None)
+
+
+def attached_messages(mail: EmailMessage) -> list[tuple[str, bytes]]:
+    """Each with its name. A forwarder's introduction, attached beside a message, is not one."""
     found = []
     for part in mail.walk():
         name = part.get_filename() or ""
         is_sound = part.get_content_maintype() == "audio" or part.get_content_type() == "application/ogg"
-        if (is_sound or PurePath(name).suffix in SPOOL_SUFFIXES) and (data := part.get_payload(decode=True)):
-            assert isinstance(data, bytes)
+        if (is_sound or PurePath(name).suffix.lower() in SUFFIXES) and (data := _decoded(part)):
             found.append((name or f"voicemail.{part.get_content_subtype().removeprefix('x-')}", data))
-    return min(found, key=lambda audio: (audio[0].startswith("msgintro"), -len(audio[1])), default=None)
+    return [audio for audio in found if not audio[0].startswith("msgintro")] or found
+
+
+def _decoded(part: Message) -> bytes:
+    """Python leaves "base64 " undecoded for its space. The mail itself must stay as it came."""
+    name, tidy = "Content-Transfer-Encoding", copy(part)
+    del tidy[name]
+    tidy[name] = str(part.get(name, "")).strip()
+    data = tidy.get_payload(decode=True)
+    return data if isinstance(data, bytes) else b""
 
 
 def call_in(mail: EmailMessage) -> Call:

@@ -3,18 +3,25 @@
 import re
 from pathlib import Path
 
+from earmark.errors import InputError
+from earmark.readers.text import decode_text, read_at_most
 from earmark.records import Call
 
 SIDECAR_NAME = re.compile(r"msg\d{4}\.txt")
 # The best sound first. `.WAV` is GSM in a WAV, and `.wav` is PCM.
-SPOOL_SUFFIXES = ".wav16 .sln16 .g722 .wav .sln .ulaw .pcm .alaw .WAV .gsm .ogg .mp3".split()
+SPOOL_SUFFIXES = ".sln48 .sln32 .wav16 .sln16 .g722 .wav .sln .ulaw .pcm .alaw .WAV .wav49 .gsm .ogg .mp3".split()
 _NO_ONE = ("", "unknown", "anonymous", "unavailable", "restricted", "private")
+
+
+def is_sidecar(text: str) -> bool:
+    lines = (line.strip() for line in text[:2000].splitlines())
+    return next((line for line in lines if line and not line.startswith((";", "#"))), "").lower() == "[message]"
 
 
 def sidecar_fields(text: str) -> dict[str, str]:
     """Every key is optional. Not `configparser`, which refuses repeated keys and the stray lines of edited files."""
     pairs = (line.partition("=") for line in text.splitlines() if not line.lstrip().startswith(";"))
-    return {key.strip(): value.strip() for key, equals, value in pairs if equals}
+    return {key.strip().lower(): value.strip() for key, equals, value in pairs if equals}
 
 
 def call_in(fields: dict[str, str]) -> Call:
@@ -47,3 +54,16 @@ def call_from(name: str, number: str, *, time: float | None = None, urgent: bool
 def audio_beside(sidecar: Path) -> list[Path]:
     """The message's sound in each format that was saved, the best first."""
     return [path for suffix in SPOOL_SUFFIXES if (path := sidecar.with_suffix(suffix)).is_file()]
+
+
+def call_beside(audio: Path) -> Call | None:
+    """None unless the recording is named as Asterisk names a message, and has its sidecar."""
+    sidecar = audio.with_suffix(".txt")
+    try:
+        if not (SIDECAR_NAME.fullmatch(sidecar.name) and sidecar.is_file()):
+            return None
+        with sidecar.open("rb") as file:
+            text = decode_text(read_at_most(file, 1, "sidecar"))
+    except (OSError, InputError):  # the message is worth more than its caller ID
+        return None
+    return call_in(sidecar_fields(text)) if is_sidecar(text) else None

@@ -2,7 +2,9 @@
 
 import gzip
 import zlib
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -10,6 +12,7 @@ from earmark.errors import InputError
 
 # What people save English and Chinese in. Given every code page, detection misreads short texts.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+MOST_CORPUS_MB, MOST_CORPUS_LINES = 250, 10_000_000
 
 
 def decode_text(data: bytes) -> str:
@@ -19,10 +22,24 @@ def decode_text(data: bytes) -> str:
     return str(found)
 
 
+def read_at_most(file: BinaryIO | BufferedIOBase, megabytes: int, what: str) -> bytes:
+    """A block at a time, as the size of a pipe or of a gzipped file is not known beforehand."""
+    data = BytesIO()
+    while block := file.read(1 << 20):
+        data.write(block)
+        if data.tell() > megabytes * 1_000_000:
+            raise InputError(f"the {what} is larger than the limit of {megabytes} MB")
+    return data.getvalue()
+
+
 def read_lines(path: Path) -> list[str]:
     """Of a plain or gzipped file."""
     try:
-        text = decode_text(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            data = read_at_most(file, MOST_CORPUS_MB, "text")
+        if max(data.count(b"\n"), data.count(b"\r")) > MOST_CORPUS_LINES:
+            raise InputError(f"the text is longer than the limit of {MOST_CORPUS_LINES:,} lines")
+        text = decode_text(data)
     except (OSError, EOFError, zlib.error, InputError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

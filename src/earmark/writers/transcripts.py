@@ -17,16 +17,20 @@ _CUE_PAUSE: Seconds = 0.7
 def write_transcript(result: Transcription, form: str) -> str:
     if form == "txt":
         return f"{result.transcript}\n" if result.transcript else ""
-    timed = [(word, word.span) for word in result.words if word.span]
+    # Subtitles need no more than the time of each phrase.
+    timed = [(word, span) for word in result.words if (span := word.span or (form != "ctm" and word.cue))]
     if len(timed) < len(result.words):
-        raise InputError(f"{form} needs word times, and this input has none")
-    return _ctm(result.source, timed) if form == "ctm" else _subtitles(timed, form)
+        raise InputError(f"{form} needs a time for every word, and this transcript lacks some: give its audio too")
+    return _ctm(result, timed) if form == "ctm" else _subtitles(timed, form)
 
 
-def _ctm(source: str, timed: Sequence[tuple[Word, TimeSpan]]) -> str:
-    name = re.sub(r"[\s;]", "_", PurePath(source).stem)
+def _ctm(result: Transcription, timed: Sequence[tuple[Word, TimeSpan]]) -> str:
+    recording, channel = result.part or (None, None)
+    names = (re.sub(r"[\s;]", "_", name) for name in (recording or PurePath(result.source).stem, channel or "1"))
+    opening = " ".join(names)
     return "".join(
-        f"{name} 1 {start:.2f} {end - start:.2f} {word.text}"
+        f"{opening} {start:.2f} {end - start:.2f} "
+        + word.text.replace(";", "\\;")
         + ("\n" if word.confidence is None else f" {word.confidence:.3f}\n")
         for word, (start, end) in timed
     )
@@ -49,6 +53,8 @@ def _cues(timed: Sequence[tuple[Word, TimeSpan]]) -> Iterator[Sequence[tuple[Wor
     start = columns = 0
     for n, ((word, span), kind) in enumerate(zip(timed, written_breaks([word for word, _ in timed]), strict=True), 1):
         columns += len(word.text + word.after) * (2 if has_han(word.text) else 1)
+        if n < len(timed) and timed[n][1] == span:  # words that share their time share a cue
+            continue
         full = columns >= (_CUE_COLUMNS if kind else 1.7 * _CUE_COLUMNS)
         if n == len(timed) or kind >= Break.SENTENCE or full or timed[n][1].start - span.end > _CUE_PAUSE:
             yield timed[start:n]

@@ -1,5 +1,6 @@
 """The broader class of each word, from WordNet or from a table such as HowNet's."""
 
+import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -36,13 +37,25 @@ def read_hypernyms(path: Path, lemmas: Sequence[Path]) -> Hypernyms:
 
 
 def _rows(path: Path, columns: int) -> list[list[str]]:
+    """A row with an empty cell is a title, or a word with no class."""
     rows = []
     for number, line in enumerate(read_lines(path), 1):
         if line.strip(" \t,;") and not line.startswith("#"):
-            rows.append([cell.strip(' "') for cell in re.split("\t" if "\t" in line else "[,;]", line)])
-            if len(rows[-1]) < columns:
+            cells = [cell.strip() for cell in _cells(line)]
+            if len(cells) < columns:
                 raise InputError(f"{path}, line {number}: it needs {columns} columns, parted by tabs or commas")
+            if all(cells[:columns]):
+                rows.append(cells)
+    if not rows:
+        raise InputError(f"{path}: no row has its first {columns} columns filled")
     return rows
+
+
+def _cells(line: str) -> list[str]:
+    if "\t" in line:  # wordnets hold stray quotation marks, which `csv` would pair up
+        return [cell.strip(' "') for cell in line.split("\t")]
+    separator = next(iter(re.findall("[,;]", re.sub('"[^"]*"', "", line))), ",")
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
 
 
 def _ancestor(synset: str, parents: dict[str, str]) -> str:

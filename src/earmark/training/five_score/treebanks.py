@@ -64,6 +64,8 @@ class _Node:
 def read_treebank(path: Path) -> list[Parse]:
     """The format is known by content."""
     lines = [(number, line.strip()) for number, line in enumerate(read_lines(path), 1)]
+    if not any(line for _, line in lines):
+        raise InputError(f"{path}: the file is empty")
     try:
         if any(re.match(r"\d+\t", line) for _, line in lines[:100]):
             return list(_conllu(lines))
