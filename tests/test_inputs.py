@@ -125,10 +125,18 @@ def test_a_mail_gives_each_of_its_recordings_or_says_that_it_has_none(tmp_path):
         read_contents(tmp_path / "a.eml")
 
 
-def test_a_mail_nested_without_end_is_refused():
-    parts = (f"Content-Type: multipart/mixed; boundary={n}x\n\n--{n}x\n" for n in range(5000))
-    with pytest.raises(InputError, match="nested too deeply"):
-        read_contents(f"From: a@example.com\n{''.join(parts)}".encode())
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("".join(f"Content-Type: multipart/mixed; boundary={n}x\n\n--{n}x\n" for n in range(999)), "nested too deeply"),
+        ("Content-Type: multipart/mixed; boundary=x\n\n" + "--x\n\n" * 2000, "limit of 1,000 parts"),
+        ("Content-Type: audio/wav" + ";\n a=b" * 5000, "limit of 20,000 bytes"),
+    ],
+    ids=["depth", "parts", "header"],
+)
+def test_an_endless_mail_is_refused(body, cause):
+    with pytest.raises(InputError, match=cause):
+        read_contents(f"From: a@example.com\n{body}".encode())
 
 
 @pytest.mark.parametrize(("suffix", "seconds"), [(".pcm", 6), (".al", 6), (".slin", 3), (".sln48", 0.5), (".G722", 6)])

@@ -275,7 +275,7 @@ def test_plain_text_is_not_taken_for_another_format(text):
         ("a.json", '{"a":' * 100_000, "nested too deeply"),
         ("a.json", json.dumps(whisper([(t, a * 1000, b * 1000) for t, a, b in TIMED])), "must be in seconds"),
         ("a.json", '{"source": "b.wav", "status": "error", "error": "it broke"}', "records a failure: it broke"),
-        ("a.jsonl", '{"text": "a"}\n' * 10_001, "limit of 10,000 messages"),
+        ("a.jsonl", '{"text": "a"}\n' * 300_001, "limit of 300,000 objects"),
         ("a.ctm", "a,1,0.1,0.2,Hi\n", "line 1: not CTM"),
         ("a.ctm", "a 1 0.1 0.2 Hi\na 1 0.3 -0.2 there\n", "line 2: not CTM"),
         ("a.srt", "Hello there", "not subtitles"),

@@ -32,6 +32,7 @@ _CONTAINERS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,nistsphere,ogg,qcp,voc,w64,wav,wv"
 )
 _SAMPLES_AT_ONCE = 1 << 16
+_LOWEST_RATE = 2000
 _UNITS = (("hours", 3600), ("minutes", 60), ("seconds", 1))
 
 
@@ -102,6 +103,8 @@ def _decode(container: av.container.InputContainer) -> Iterator[Floats]:
     resampler, source_format = None, None
     for frame in _frames(container):
         if (frame_format := (frame.format.name, frame.layout.name, frame.rate)) != source_format:
+            if frame.rate < _LOWEST_RATE:
+                raise InputError(f"a sample rate of {frame.rate} Hz is too low to hold speech")
             if resampler:
                 yield from map(_as_array, resampler.resample(None))
             resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=_SAMPLES_AT_ONCE)

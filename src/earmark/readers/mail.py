@@ -1,5 +1,6 @@
 """A voicemail that came as a mail."""
 
+import re
 from codecs import BOM_UTF8
 from copy import copy
 from email import message_from_bytes, policy
@@ -12,9 +13,17 @@ from earmark.readers.audio import SUFFIXES
 from earmark.readers.sidecar import call_from
 from earmark.records import Call
 
+MOST_PARTS, MOST_HEADER_BYTES = 1000, 20_000
+_HEADER = re.compile(rb"^[\w-]+:.*+(?:\n[ \t].*+)*+", re.MULTILINE)
+
 
 def parse_mail(data: bytes) -> EmailMessage:
     """Headers that are not changed are written back as they came."""
+    # Python's parser would take minutes over either.
+    if data.count(b"\n--") > MOST_PARTS:
+        raise InputError(f"the mail has more than the limit of {MOST_PARTS:,} parts")
+    if any(found.end() - found.start() > MOST_HEADER_BYTES for found in _HEADER.finditer(data)):
+        raise InputError(f"a header of the mail is longer than the limit of {MOST_HEADER_BYTES:,} bytes")
     try:
         return message_from_bytes(
             data.removeprefix(BOM_UTF8).lstrip(), policy=policy.default.clone(refold_source="none")

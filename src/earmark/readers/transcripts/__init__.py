@@ -15,7 +15,7 @@ from earmark.records import Seconds
 Reader = Callable[[str], list[Written]]
 
 MOST_CHARACTERS = 1_000_000
-MOST_MESSAGES = 10_000
+MOST_ENTRIES = 300_000
 PLAIN_SUFFIXES = (".txt", ".text")
 TIMED_SUFFIXES: dict[str, Reader] = {
     ".json": read_json_words,
@@ -31,6 +31,12 @@ _BY_CONTENT = (
     (is_subtitles, read_subtitles),
     (is_ctm, read_ctm),
 )
+# Counted before parsing, so that a refusal is quick.
+_ENTRIES: dict[Reader | None, tuple[str, str]] = {
+    read_json_words: ("{", "objects"),
+    read_ctm: ("\n", "lines"),
+    read_subtitles: ("\n", "lines"),
+}
 _OPENING = 4000
 _LONGEST_USUAL_WORD: Seconds = 20
 
@@ -41,9 +47,9 @@ def read_transcript(text: str, suffix: str = "") -> list[Written]:
     reader = next((read for fits, read in _BY_CONTENT if fits(text[:_OPENING])), TIMED_SUFFIXES.get(suffix))
     if not reader and suffix not in (*PLAIN_SUFFIXES, ""):
         raise InputError("neither audio nor a timed transcript: if it is plain text, name it .txt")
+    if reader in _ENTRIES and text.count(_ENTRIES[reader][0]) > MOST_ENTRIES:
+        raise InputError(f"it holds more than the limit of {MOST_ENTRIES:,} {_ENTRIES[reader][1]}")
     messages = reader(text) if reader else [Written([Cue(text)])]
-    if len(messages) > MOST_MESSAGES:
-        raise InputError(f"it holds more than the limit of {MOST_MESSAGES:,} messages")
     for message in messages:
         _check(message)
     if not (messages and text.strip()):
