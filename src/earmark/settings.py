@@ -22,6 +22,7 @@ class Settings:
 
     chars: int | None = None
     ratio: float | Literal["auto"] | None = None
+    prefix: str = ""  # what will stand before the summary in its SMS segment
     method: str = METHODS[0]
     language: str | None = None
     script: str | None = None

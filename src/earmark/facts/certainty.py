@@ -1,5 +1,6 @@
 """Settles the callback number's digits, and whether they can be stated as sure."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -69,6 +70,18 @@ def settle(reading: Reading, mentions: Sequence[PhoneNumber], rehear: Rehear | N
             return replace(as_heard, number=leader, sure=True)
     leader = leading()
     return replace(as_heard, number=leader) if prior(leader) == 1 else as_heard
+
+
+def is_same_number(digits: str, caller_id: str, language: str | None) -> bool:
+    """Digit for digit, apart from the country code. A direct line may differ from its switchboard by just one."""
+    import phonenumbers
+
+    shown = re.sub(r"[\s().-]", "", caller_id)
+    shorter, longer = sorted((shown, digits), key=len)
+    if language == "en" and len(shorter) == 10 and longer == f"1{shorter}":  # in China, that 1 is part of the number
+        return True
+    in_full = shown.startswith("+") and phonenumbers.is_number_match(shown, digits) == phonenumbers.MatchType.NSN_MATCH
+    return in_full or shown.removeprefix("+") == digits
 
 
 def garbled_figures(reading: Reading) -> list[int]:

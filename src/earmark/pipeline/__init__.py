@@ -3,7 +3,7 @@
 import os
 from copy import copy
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,15 +27,17 @@ class Summarizer:
     def __init__(self, *, engine: Recognizer | None = None, **options: Any) -> None:
         self.settings = settings = Settings(**options)
         self.engine = engine or WhisperRecognizer(os.fspath(settings.recognizer) if settings.recognizer else None)
-        self._contacts = Contacts(read_contacts(Path(settings.contacts))) if settings.contacts else None
+        self._contacts = _contacts_in(settings.contacts)
         self._load_method = cache(load_method)
 
     def but(self, **options: Any) -> "Summarizer":
         """One with some settings changed, which shares the loaded models."""
-        if fixed := options.keys() & {"recognizer", "contacts"}:
-            raise SettingsError(f"changing {fixed.pop()} needs a new Summarizer")
+        if "recognizer" in options:
+            raise SettingsError("changing recognizer needs a new Summarizer")
         other = copy(self)
         other.settings = replace(self.settings, **options)
+        if "contacts" in options:
+            other._contacts = _contacts_in(other.settings.contacts)
         return other
 
     def read(self, source: Source | Content, *, audio: Source | None = None) -> Message:
@@ -84,7 +86,7 @@ class Summarizer:
         settings, language = self.settings, message.transcript.language
         if language not in LANGUAGES:
             ratio = 0.5 if settings.ratio == "auto" else settings.ratio
-            settings = Settings(method="lead", chars=settings.chars, ratio=ratio)
+            settings = Settings(method="lead", chars=settings.chars, ratio=ratio, prefix=settings.prefix)
         method = self._load_method(settings.method, Path(settings.weights) if settings.weights else None)
         if method.needs_prosody or report:
             message = measured(message)
@@ -103,6 +105,16 @@ class Summarizer:
 
             write_whole(Path(report), report_html(summary, message).encode(errors="replace"))
         return summary
+
+
+def _contacts_in(path: StrPath | None) -> Contacts | None:
+    return _read_contacts(Path(path), os.path.exists(path) and os.path.getmtime(path)) if path else None
+
+
+@lru_cache(maxsize=64)
+def _read_contacts(path: Path, changed: float) -> Contacts:
+    """A list is read again only once it has changed."""
+    return Contacts(read_contacts(path))
 
 
 def _content(source: Source | Content, audio: Source | None) -> Content:

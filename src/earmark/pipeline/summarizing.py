@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from earmark.facts.callback import mentions_to_ring, number_text
 from earmark.facts.caller import caller_text, introduced_name
-from earmark.facts.certainty import Rehear, garbled_figures, settle
+from earmark.facts.certainty import Rehear, garbled_figures, is_same_number, settle
 from earmark.facts.contacts import Contacts
 from earmark.features.fluency import fluent
 from earmark.features.phones import find_phone_numbers
@@ -35,7 +35,7 @@ def summary_of(
             words[reading.origins[n]] = word
         reading = replace(reading, words=[words[origin] for origin in reading.origins])
 
-    callback, numbers = _callback(reading, scores, rehear)
+    callback, numbers = _callback(reading, scores, rehear, message.call.number if message.call else None)
     guards = find_guards(reading, scores.names) if settings.guards else Guards()
     if not settings.guards:  # even so, a doubtful number must show its doubt
         numbers = Numbers(numbers.texts)
@@ -59,7 +59,7 @@ def _budgets(reading: Reading, settings: Settings, size: int, size_limit: int | 
         return [WordBudget(max(1, min(wanted, size_limit or size)))]
     if settings.chars is not None:
         return [TextBudget(settings.chars)]
-    return sms_budgets(" ".join(word.text for word in reading.words), reading.language.code)
+    return sms_budgets(" ".join(word.text for word in reading.words), reading.language.code, settings.prefix)
 
 
 def _room(reading: Reading, settings: Settings) -> float:
@@ -69,7 +69,9 @@ def _room(reading: Reading, settings: Settings) -> float:
     return min(1, _budgets(reading, settings, length, None)[0].limit / length)
 
 
-def _callback(reading: Reading, scores: Scores, rehear: Rehear | None) -> tuple[Callback | None, Numbers]:
+def _callback(
+    reading: Reading, scores: Scores, rehear: Rehear | None, caller_id: str | None
+) -> tuple[Callback | None, Numbers]:
     found = find_phone_numbers(reading)
     # Any other may be a sum or an order number, so it is not dressed as a phone number.
     texts = {n.words: n.digits for n in found if len(n.words) > 4 and not (n.international or n.mended)}
@@ -79,6 +81,8 @@ def _callback(reading: Reading, scores: Scores, rehear: Rehear | None) -> tuple[
     if not mentions:
         return None, Numbers(texts)
     callback, (best, *repeats) = settle(reading, mentions, rehear), mentions
+    if caller_id and not callback.sure and is_same_number(callback.number, caller_id, reading.language.code):
+        callback = replace(callback, sure=True)
     texts[best.words] = number_text(reading, best, callback.number) + ("" if callback.sure else "?")
     wanted = [best.words]
     if extension := next((mention.extension for mention in mentions if mention.extension), None):
