@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from earmark.errors import InputError
 from earmark.evaluation.marks import parse_marks
 from earmark.language.punctuation import Break, plain_texts, written_breaks
 from earmark.language.words import placed_words, split_words
-from earmark.models.tagger import LABELS
+from earmark.models.tagger import FACT_LABELS, LABELS
 from earmark.readers.json_lines import read_json_lines
 from earmark.records import CATEGORIES, Word
 
@@ -38,6 +39,9 @@ def _example(words: Sequence[Word], labels: Sequence[Allowed], marks: Sequence[i
 
 def marked_examples(path: Path) -> Iterator[Example]:
     for place, row in read_json_lines(path):
+        if "words" in row:
+            yield _corrected(place, row["words"])
+            continue
         try:
             if not isinstance(row.get("text"), str) or not (marked := parse_marks(row["text"])).words:
                 raise InputError('it has no "text"')
@@ -49,6 +53,18 @@ def marked_examples(path: Path) -> Iterator[Example]:
             raise InputError(f"{place}: {error}") from error
         example = _example(marked.words, [(label,) for label in marked.labels], marked.marks)
         yield replace(example, category=row.get("category"), urgent=row.get("urgent"))
+
+
+def _corrected(place: str, rows: Any) -> Example:
+    """From timed words, which say only whether each is kept."""
+    try:
+        words, kept = [Word(row["text"], row.get("after", " ")) for row in rows], [row["kept"] for row in rows]
+        if not (words and all(word.text.strip() for word in words)):
+            raise InputError(f'{place}: "words" is empty, or holds a word with no text')
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(f'{place}: each of its "words" needs "text" and "kept"') from error
+    labels = [("detail", *FACT_LABELS) if is_kept else ("drop", "wrong") for is_kept in kept]
+    return Example(tuple(words), tuple(labels), (None,) * len(words))
 
 
 def public_examples(corpora: Path) -> dict[str, list[Example]]:
