@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import wave
@@ -47,3 +48,13 @@ def tiny():
 @pytest.fixture(scope="session")
 def default():
     return Summarizer()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from conftest import DATA, EXAMPLE, ROOT, load, run_earmark
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from earmark.errors import InputError, OutputError
 from earmark.records import SAMPLE_RATE, Recording, TimeSpan, Word
@@ -51,14 +51,6 @@ def test_a_clip_needs_audio_and_never_replaces_its_input(tiny, tmp_path):
     with pytest.raises(OutputError, match="it is the input"):
         tiny.summarize(source, clip=tmp_path / "." / "voicemail.wav")
     assert os.listdir(tmp_path) == ["voicemail.wav"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 def test_in_the_report_a_click_plays_that_word(default, browser, tmp_path):

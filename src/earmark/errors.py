@@ -23,3 +23,11 @@ class ModelError(EarmarkError, RuntimeError):
 
 class RecognitionError(EarmarkError, RuntimeError):
     """There is speech, but no word could be made out."""
+
+
+class DeliveryError(EarmarkError, RuntimeError):
+    """A gateway or a mail program did not take a message."""
+
+
+class StoreError(EarmarkError, RuntimeError):
+    """The service's database cannot be opened."""

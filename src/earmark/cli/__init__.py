@@ -1,37 +1,17 @@
 """The command line: parsing and printing. Each command imports what it needs only when it runs."""
 
-import io
-import os
 import sys
-from argparse import ArgumentParser
-
-from earmark import __version__
-from earmark.cli import download, evaluate, summarize, train, transcribe
-from earmark.errors import EarmarkError, SettingsError
-
-_COMMANDS = (summarize, transcribe, train, evaluate, download)
 
 
 def main(arguments: list[str] | None = None) -> int:
-    parser = ArgumentParser(prog="earmark", description="Turns a recording into the few words that matter, offline.")
-    parser.add_argument("--version", action="version", version=f"earmark {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in _COMMANDS:
-        own = commands.add_parser(
-            command.__name__.rpartition(".")[2], help=command.__doc__, description=command.__doc__
-        )
-        command.add_arguments(own)
-        own.set_defaults(run=command.run)
-    options = parser.parse_args(arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
-    try:
-        return int(options.run(options))
-    except EarmarkError as error:
-        print(f"earmark: {error}", file=sys.stderr)
-        return 2 if isinstance(error, SettingsError) else 1
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] == ["-f"] and arguments[2:3] == ["mail"]:  # FreeSWITCH puts its sender first
+        arguments = ["mail", *arguments[:2], *arguments[3:]]
+    if arguments[:1] == ["mail"] and arguments[1:] not in (["-h"], ["--help"]):
+        # A phone system may wait for this one, so it goes without even the argument parser.
+        from earmark.cli.mail import relay
+
+        return relay(arguments[1:])
+    from earmark.cli.commands import run
+
+    return run(arguments)

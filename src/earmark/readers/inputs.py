@@ -14,7 +14,7 @@ from earmark.readers import sidecar
 from earmark.readers.text import decode_text, read_at_most
 from earmark.readers.transcripts import PLAIN_SUFFIXES, TIMED_SUFFIXES, read_transcript
 from earmark.readers.transcripts.cues import Written
-from earmark.records import Call, Part, Recording
+from earmark.records import Call, Part, Recording, Seconds
 from earmark.settings import StrPath
 
 Source = StrPath | bytes
@@ -66,6 +66,12 @@ def read_contents(source: Source, audio: Source | None = None) -> list[Content]:
     return [replace(content, recording=sound.recording, call=sound.call, audio=heard_in) for content in contents]
 
 
+def read_named(data: bytes, name: str, most_seconds: Seconds | None = None) -> Content:
+    """A file that is not on this disk. Its name counts only for its suffix."""
+    with naming(name):
+        return only(_read(io.BytesIO(data), name, None, most_seconds))
+
+
 def only(contents: list[Content]) -> Content:
     if len(contents) > 1:
         raise InputError(f"it holds {len(contents)} messages: use the command line, or Summarizer.read_all")
@@ -99,21 +105,22 @@ def _contents(source: Source) -> list[Content]:
         raise InputError((error.strerror or str(error)).lower()) from error
 
 
-def _read(file: BinaryIO, name: str, path: Path | None) -> list[Content]:
-    suffix = path.suffix.lower() if path else ""
+def _read(file: BinaryIO, name: str, path: Path | None, most_seconds: Seconds | None = None) -> list[Content]:
+    suffix = PurePath(name).suffix.lower()
     opening = file.read(_OPENING)
     file.seek(0)
     if not opening:
         raise InputError("the file is empty")
     is_text = opening.startswith((b"\xff\xfe", b"\xfe\xff")) or not re.search(rb"[\x00-\x08\x0e-\x1a]", opening[:512])
     if is_text and (suffix == ".eml" or _MAIL.match(opening)):
-        return _attachments(read_at_most(file, MOST_MAIL_MB, "mail"), name)
+        return _attachments(read_at_most(file, MOST_MAIL_MB, "mail"), name, most_seconds)
     named_as_text = suffix in (*PLAIN_SUFFIXES, *TIMED_SUFFIXES)
     if not (named_as_text and is_text):
-        from earmark.readers.audio import read_audio
+        from earmark.readers.audio import MOST_SECONDS, read_audio
 
         try:
-            return [Content(name, read_audio(file, suffix), call=sidecar.call_beside(path) if path else None)]
+            recording = read_audio(file, suffix, most_seconds=most_seconds or MOST_SECONDS)
+            return [Content(name, recording, call=sidecar.call_beside(path) if path else None)]
         except InputError as error:
             if named_as_text:
                 raise InputError("it holds control characters, so it is not plain text: save it as UTF-8") from error
@@ -140,14 +147,14 @@ def _described_by(note: str, name: str, path: Path | None) -> Content:
         return Content(name, read_audio(file, sounds[0].suffix), call=call, audio=str(sounds[0]))
 
 
-def _attachments(data: bytes, name: str) -> list[Content]:
+def _attachments(data: bytes, name: str, most_seconds: Seconds | None) -> list[Content]:
     from earmark.readers.audio import MOST_SECONDS, read_audio
     from earmark.readers.mail import attached_messages, call_in, parse_mail
 
     mail = parse_mail(data)
     if not (attached := attached_messages(mail)):
         raise InputError("the mail has no audio attached")
-    contents, seconds_left = [], MOST_SECONDS
+    contents, seconds_left = [], most_seconds or MOST_SECONDS
     for file_name, sound in attached:
         with naming(repr(file_name)):
             recording = read_audio(io.BytesIO(sound), PurePath(file_name).suffix, most_seconds=seconds_left)

@@ -32,11 +32,6 @@ def parse_mail(data: bytes) -> EmailMessage:
         raise InputError("the mail's parts are nested too deeply") from error
 
 
-def attached_audio(mail: EmailMessage) -> tuple[str, bytes] | None:
-    """The name and bytes of the message, or of the largest if there are several."""
-    return max(attached_messages(mail), key=lambda audio: len(audio[1]), default=None)
-
-
 def attached_messages(mail: EmailMessage) -> list[tuple[str, bytes]]:
     """Each with its name. A forwarder's introduction, attached beside a message, is not one."""
     found = []

@@ -40,7 +40,7 @@ def _subtitles(timed: Sequence[tuple[Word, TimeSpan]], form: str) -> str:
     from pysubs2 import SSAEvent, SSAFile, make_time
 
     subtitles = SSAFile()
-    for cue in _cues(timed):
+    for cue in cues(timed):
         text = join_words(word for word, _ in cue)
         start, end = make_time(s=cue[0][1].start), make_time(s=cue[-1][1].end)
         subtitles.append(
@@ -49,7 +49,7 @@ def _subtitles(timed: Sequence[tuple[Word, TimeSpan]], form: str) -> str:
     return subtitles.to_string(form)
 
 
-def _cues(timed: Sequence[tuple[Word, TimeSpan]]) -> Iterator[Sequence[tuple[Word, TimeSpan]]]:
+def cues(timed: Sequence[tuple[Word, TimeSpan]]) -> Iterator[Sequence[tuple[Word, TimeSpan]]]:
     start = columns = 0
     for n, ((word, span), kind) in enumerate(zip(timed, written_breaks([word for word, _ in timed]), strict=True), 1):
         columns += len(word.text + word.after) * (2 if has_han(word.text) else 1)

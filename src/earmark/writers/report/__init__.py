@@ -15,17 +15,16 @@ from earmark.writers.sound import MP3, encode
 
 _MOST_POINTS = 12_000
 _PIXELS_A_SECOND, _WIDEST = 110, 30_000
-_DOUBTFUL = 0.5
 
 
 def report_html(summary: Summary, message: Message) -> str:
-    script = files(__name__).joinpath("player.js").read_text("utf-8")
+    script = files(__name__).joinpath("static", "player.js").read_text("utf-8")
     page = Environment(loader=PackageLoader(__name__, "."), autoescape=True).get_template("page.html")
     duration = message.recording.duration if message.recording else 0
     return page.render(
         summary=summary,
         name=PurePath(summary.source).name,
-        doubtful=_DOUBTFUL,
+        words=[word.to_json() for word in summary.words],
         evidence=list(next((word.evidence for word in summary.words if word.evidence), {})),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -1,5 +1,6 @@
 const audio = document.querySelector("audio");
 const playhead = document.querySelector("#playhead");
+const details = document.querySelector("#details");
 const timeline = document.querySelector(".timeline");
 const words = [...document.querySelectorAll(".words button")].map((button) => ({
   button,
@@ -30,15 +31,27 @@ function follow() {
 audio?.addEventListener("play", follow);
 for (const word of words) {
   word.button.addEventListener("click", () => {
-    document.querySelector("#details").textContent = describe(word);
-    if (!audio || word.start === null) return;
+    const { plays } = word.button.parentElement.dataset;
+    if (details) details.textContent = describe(word);
+    if (!audio || word.start === null || plays === "nothing") return;
     audio.currentTime = Math.max(0, word.start - MARGIN);
-    stopAt = word.end + MARGIN;
+    stopAt = plays === "word" ? word.end + MARGIN : Infinity;
     audio.play();
   });
 }
 
-document.querySelector("#shade").addEventListener("change", ({ target: { value: name } }) => {
+// The words are one stop for the Tab key, and the arrow keys move among them.
+words.forEach(({ button }, n) => {
+  button.tabIndex = n ? -1 : 0;
+  button.addEventListener("keydown", ({ key }) => {
+    const next = words[n + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.button;
+    if (!next) return;
+    for (const word of words) word.button.tabIndex = word.button === next ? 0 : -1;
+    next.focus();
+  });
+});
+
+document.querySelector("#shade")?.addEventListener("change", ({ target: { value: name } }) => {
   const values = words.map((word) => (name ? word.evidence?.[name] : word.score));
   const known = values.filter((value) => value !== undefined);
   const low = known.reduce((a, b) => Math.min(a, b), 0);

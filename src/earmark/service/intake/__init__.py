@@ -1,0 +1,1 @@
+"""The ways in. None of them changes its source."""

@@ -1,0 +1,60 @@
+"""Reads a message from Asterisk's spool while Asterisk may be renumbering it.
+
+No lock is taken and nothing is written: Asterisk deletes a new voicemail if it cannot get its lock.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from earmark.readers.sidecar import audio_beside, call_in, sidecar_fields
+from earmark.service.config import plain_name
+from earmark.service.intake.files import ABANDONED, NotYet, is_settled, read_within, signature
+from earmark.service.store.arrival import Arrival
+
+FOLDERS = {"INBOX", "Old", "Work", "Family", "Friends", "Deleted", "Urgent", *(f"Cust{n}" for n in range(1, 6))}
+_MOST_SIDECAR_BYTES = 65_536
+_QUIET = 0.05  # seconds
+
+
+def spool_mailbox(folder: Path) -> str | None:
+    """From `<context>/<mailbox>/<folder>`. The sidecar's own context is the dialplan's."""
+    return plain_name(f"{folder.parent.name}@{folder.parent.parent.name}") if folder.name in FOLDERS else None
+
+
+def read_message(
+    sidecar: Path, mailbox: str, waited: float, most_bytes: int, knows: Callable[[Sequence[str]], bool]
+) -> Arrival | None:
+    """None if it is known already. `waited` is how long the sidecar has been seen as it is."""
+    before, text = signature(sidecar), read_within(sidecar, _MOST_SIDECAR_BYTES)
+    fields = sidecar_fields(text.decode("utf-8-sig", errors="replace"))
+    whole = "duration" in fields and text.endswith(b"\n")
+    if not whole and not is_settled(sidecar, waited):  # a copy to a second mailbox is written in place
+        raise NotYet
+    keys = [f"spool {mailbox} {fields['msg_id']}"] if fields.get("msg_id") else []
+    if knows(keys):
+        return None
+    files = {path: signature(path) for path in audio_beside(sidecar)}
+    sounds = [(path.name, data) for path in files if (data := read_within(path, most_bytes))]
+    # Audio moves before its sidecar, so for an instant a sidecar lies beside the next message's audio, or none.
+    files[sidecar] = before
+    if any(signature(path) != was or abs(time.time() - was.changed) < _QUIET for path, was in files.items()):
+        raise NotYet
+    if not sounds and waited < ABANDONED:
+        raise NotYet
+    digests = [sha256(data).hexdigest() for _, data in sounds]
+    origin = " ".join(fields.get(name, "") for name in ("origtime", "callerchan", "callerid"))
+    by_sound = [f"spool {mailbox} {origin} {digest}" for digest in digests or [""]]
+    name, file = sounds[0] if sounds else (sidecar.name, None)
+    return Arrival(
+        mailbox=mailbox,
+        via="spool",
+        name=name,
+        file=file,
+        call=call_in(fields),
+        keys=keys or by_sound,
+        former_keys=by_sound,  # Asterisk gives an old message an ID when its owner next listens
+        sounds=digests,
+        error=None if sounds else "its audio is missing",
+    )
