@@ -15,7 +15,7 @@ from earmark.speech.activity import find_speech
 from earmark.speech.recognizer import Hearing
 from earmark.speech.track import SpeechTrack
 from earmark.speech.whisper import choose_language
-from earmark.speech.whisper.decoding import Decoding, Window, looped_tokens
+from earmark.speech.whisper.decoding import Windows, looped_tokens
 
 PARCEL, NUMBER, VOICEMAIL = load(DATA / "parcel.flac"), load(DATA / "number.flac"), load(EXAMPLE)
 TIME = np.arange(8 * SAMPLE_RATE) / SAMPLE_RATE
@@ -107,12 +107,17 @@ def test_clipped_speech_is_heard(tiny, tmp_path):
     assert "front desk" in tiny.transcribe(write_wav(tmp_path / "a.wav", PARCEL * 12)).transcript
 
 
-@pytest.mark.parametrize("number_starts", [25.5, 27.0, 28.5])
-def test_a_number_across_two_windows_comes_whole_and_once(default, tmp_path, number_starts):
-    talk = np.concatenate([VOICEMAIL[8000:272000], PARCEL, VOICEMAIL[8000:272000]])[
-        : int((number_starts - 1) * SAMPLE_RATE)
-    ]
-    result = default.summarize(write_wav(tmp_path / "a.wav", np.concatenate([talk, NUMBER, VOICEMAIL[48000:160000]])))
+@pytest.mark.parametrize("share", [0.45, 0.6, 0.75])
+def test_a_number_across_two_windows_comes_whole_and_once(default, tmp_path, monkeypatch, share):
+    sound = np.concatenate([VOICEMAIL[8000:272000], NUMBER, PARCEL, VOICEMAIL[48000:160000]])
+
+    def cut_in_the_number(track):
+        cut = (264000 + len(NUMBER) * share) / SAMPLE_RATE
+        return [TimeSpan(0, cut), TimeSpan(cut, track.duration)]
+
+    monkeypatch.setattr(SpeechTrack, "windows", cut_in_the_number)
+    result = default.summarize(write_wav(tmp_path / "a.wav", sound))
+    assert [result.transcript.count(words) for words in ("confirm", "number is", "parcel is waiting")] == [1, 1, 1]
     assert "".join(filter(str.isdigit, result.transcript)).count("6175550192") == 1
     assert result.summary.count("617-555-0192") == 1
 
@@ -124,13 +129,15 @@ def test_a_number_said_twice_is_given_once(default, tmp_path):
 
 
 def test_speech_after_an_early_stop_is_recovered(tiny, monkeypatch):
-    decode, calls = Window.decode, []
+    decode, calls = Windows.decode, []
 
-    def stop_early_once(window, language):
-        calls.append(decoding := decode(window, language))
-        return Decoding(decoding.steps[:20], finished=True) if len(calls) == 1 else decoding
+    def stop_early_once(windows, language):
+        calls.append(decodings := decode(windows, language))
+        if len(calls) == 1:
+            del decodings[0].steps[20:]
+        return decodings
 
-    monkeypatch.setattr(Window, "decode", stop_early_once)
+    monkeypatch.setattr(Windows, "decode", stop_early_once)
     transcript = tiny.transcribe(EXAMPLE).transcript
     assert [transcript.count(word) for word in ("Dental", "Thursday", "Thanks")] == [1, 1, 1]
 
@@ -141,13 +148,14 @@ def test_a_loop_is_told_from_honest_repetition():
     assert looped_tokens([*range(12)] * 3) == 0
 
 
-def test_windows_are_packed_full_and_cut_in_a_pause():
-    recording = Recording(np.tile(np.concatenate([PARCEL, silence(10)]), 20))
+def test_windows_are_even_and_cut_in_a_pause():
+    recording = Recording(np.tile(np.concatenate([PARCEL, silence(10)]), 30))
     track = SpeechTrack(recording, find_speech(recording))
-    window = track.window_from(0)
+    windows = track.windows()
     assert track.duration < recording.duration / 3
-    assert 24 < window.end <= 30
-    assert np.abs(track.samples(TimeSpan(window.end - 0.1, window.end + 0.1))).max() < 0.01
+    assert all(18 < end - start <= 30 for start, end in windows)
+    assert [start for start, _ in windows] + [track.duration] == [0] + [end for _, end in windows]
+    assert all(np.abs(track.samples(TimeSpan(end - 0.1, end + 0.1))).max() < 0.01 for _, end in windows[:-1])
 
 
 def test_a_one_second_message_is_english(tiny):

@@ -1,6 +1,7 @@
 """Writes an ONNX graph straight from weight arrays, one array in memory at a time."""
 
 from collections.abc import Mapping, Sequence
+from math import gcd
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from earmark.models.hub import Array, Weights
 _RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "GroupQueryAttention", "MatMulNBits", "MultiHeadAttention"}
 _INLINE_BYTES = 1024
 _MAPPABLE_OFFSET = 4096
+_BLOCK = 128
 
 
 def quantize_columns(matrix: Array) -> tuple[Array, Array]:
@@ -22,11 +24,16 @@ def quantize_columns(matrix: Array) -> tuple[Array, Array]:
 
 
 class Graph:
-    """Values are named by strings. Large constants go to a `.weights` file beside `path`."""
+    """Values are named by strings. Large constants go to a `.weights` file beside `path`.
 
-    def __init__(self, path: Path, weights: Weights, *, quantized: bool = True) -> None:
+    A graph of `few_rows` multiplies in blocks, each with its own scales. That is slower for many rows, but quicker
+    for a few, more exact, and leaves each row's result independent of the others.
+    """
+
+    def __init__(self, path: Path, weights: Weights, *, quantized: bool = True, few_rows: bool = False) -> None:
         self.weights = weights
-        self._quantized = quantized
+        self.quantized = quantized
+        self._few_rows = few_rows
         self._path = path
         self._weights_path = path.with_suffix(".weights")
         self._weights_path.write_bytes(b"")
@@ -73,14 +80,24 @@ class Graph:
         ONNX Runtime gives all of `x` one int8 scale. `by_row` evens the rows out first, for inputs
         in which a few huge rows would leave the others no precision.
         """
-        if not self._quantized:
+        if not self.quantized:
             return self.op("Add", self.op("MatMul", x, matrix.T), bias)
+        if self._few_rows:
+            return self._linear_in_blocks(x, matrix, bias)
         values, scales = quantize_columns(matrix.T)
         if not by_row:
             return self.op("DynamicQuantizeMatMul", x, values, scales, "", bias)
         peaks = self.op("Max", self.op("ReduceMax", x, [-1]), np.array(0.2, np.float32))
         product = self.op("DynamicQuantizeMatMul", self.op("Div", x, peaks), values, scales)
         return self.op("Add", self.op("Mul", product, peaks), bias)
+
+    def _linear_in_blocks(self, x: str, matrix: Array, bias: Array) -> str:
+        outputs, inputs = matrix.shape
+        block = gcd(inputs, _BLOCK)
+        values, scales = quantize_columns(matrix.reshape(-1, block).T)
+        unsigned = (values.T.view(np.uint8) ^ 0x80).reshape(outputs, -1, block)
+        sizes = {"K": inputs, "N": outputs, "bits": 8, "block_size": block}
+        return self.op("MatMulNBits", x, unsigned, scales.reshape(outputs, -1), "", "", bias, accuracy_level=4, **sizes)
 
     def dense(self, x: str, name: str, *, by_row: bool = False) -> str:
         return self.linear(x, self.weights(f"{name}.weight"), self.weights(f"{name}.bias"), by_row=by_row)

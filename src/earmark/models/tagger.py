@@ -9,7 +9,7 @@ import numpy as np
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from earmark.models.hub import read_description, read_json
-from earmark.models.sessions import open_session, softmax
+from earmark.models.sessions import Session, softmax
 from earmark.records import CATEGORIES, Floats
 
 FORMAT = 1
@@ -78,14 +78,14 @@ def split_heads(logits: Floats, heads: Sequence[int]) -> list[Floats]:
 class TaggerModel:
     def __init__(self, folder: Path) -> None:
         read_description(folder / "tagger.json", FORMAT)
-        self._session = open_session(folder / "tagger.onnx")
+        self._session = Session(folder / "tagger.onnx")
         self._tokenizer = Tokenizer.from_str(json.dumps(read_json(folder / "tokenizer.json"))).compile()
 
     def tag(self, texts: Sequence[tuple[str, str]]) -> Tags:
         words = np.zeros((len(texts), sum(WORD_HEADS)), np.float32)
         messages, done = [], 0
         for passage in passages(self._tokenizer, texts):
-            word_logits, message_logits = self._session.run(None, {"tokens": np.array([passage.tokens])})
+            word_logits, message_logits = self._session.run(tokens=np.array([passage.tokens]))
             # Of two passages that hold a word, the one with more context around it decides.
             skip = (done - passage.words.start) // 2
             words[passage.words.start + skip : passage.words.stop] = word_logits[0, passage.first_tokens[skip:]]

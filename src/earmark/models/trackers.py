@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from earmark.models.sessions import ASSETS, Session, open_session, thread_count
+from earmark.models.sessions import ASSETS, Session, thread_count
 from earmark.records import Floats
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _FRAMES_AT_ONCE = 1024
 
 @cache
 def _silero() -> Session:
-    return open_session(ASSETS / "silero_vad.onnx")
+    return Session(ASSETS / "silero_vad.onnx")
 
 
 def voice_probabilities(frames: Floats, gains: Floats) -> Floats:
@@ -29,7 +29,7 @@ def voice_probabilities(frames: Floats, gains: Floats) -> Floats:
     for first in range(0, len(frames), _FRAMES_AT_ONCE):
         block = frames[first : first + _FRAMES_AT_ONCE] * gains[first : first + _FRAMES_AT_ONCE, None]
         context = np.concatenate([tail, block[:-1, -_VOICE_CONTEXT:]])
-        chances, *state = _silero().run(None, {"input": np.hstack([context, block]), "h": state[0], "c": state[1]})
+        chances, *state = _silero().run(input=np.hstack([context, block]), h=state[0], c=state[1])
         tail = block[-1:, -_VOICE_CONTEXT:]
         found.append(chances)
     return np.concatenate(found)

@@ -1,9 +1,11 @@
 """Finds where someone speaks."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from earmark.models.lanes import side_by_side
 from earmark.models.trackers import VOICE_HOP, voice_probabilities
 from earmark.records import SAMPLE_RATE, Floats, Recording, TimeSpan
 from earmark.speech.frames import power, running_max, runs, whole_frames
@@ -23,9 +25,8 @@ def find_speech(recording: Recording) -> list[TimeSpan]:
     # Levelling finds a name mumbled before a loud message, but it raises line noise too, and can hide words in that.
     loudness = np.sqrt(running_max(power(frames), _GAIN_REACH))
     gains = (_TARGET_RMS / np.maximum(loudness, _TARGET_RMS / _MOST_GAIN)).astype(np.float32)
-    chances = np.maximum(
-        voice_probabilities(frames, gains), voice_probabilities(frames, np.full_like(gains, gains.min()))
-    )
+    # Silero gains nothing from a second core, so each hearing gets one.
+    chances = np.maximum(*side_by_side(partial(voice_probabilities, frames), [gains, np.full_like(gains, gains.min())]))
     return [
         TimeSpan(start * _PERIOD, stop * _PERIOD)
         for start, stop in runs(chances > _POSSIBLE)

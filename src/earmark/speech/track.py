@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
+from math import ceil
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from earmark.speech.frames import LEVEL_HOP, LEVEL_PERIOD, decibels, power, whol
 WINDOW: Seconds = 30.0
 _MARGIN: Seconds = 0.4
 _WORTH_REMOVING: Seconds = 0.8  # a shorter gap saves little, and may hold a faint word
-_CUT_SEARCH: Seconds = 6.0
+_CUT_REACH: Seconds = 3.0
 _PAUSE_FRAMES = 30
 
 
@@ -48,12 +49,21 @@ class SpeechTrack:
         return TimeSpan(round(max(part.start, span.start + shift), 3), round(min(part.end, span.end + shift), 3))
 
     def window_from(self, start: Seconds) -> TimeSpan:
-        """As much as one window holds, ending in the best pause of its last seconds."""
-        if self.duration - start <= WINDOW:
+        """An even share of what is left, ending in the best pause near there.
+
+        Even windows cost less than full ones, and leave no last one so short that it is heard without context.
+        """
+        left = self.duration - start
+        if left <= WINDOW:
             return TimeSpan(start, self.duration)
-        # A last window with only a word or two in it would be heard without context.
-        latest = min(start + WINDOW, self.duration - _CUT_SEARCH / 2)
-        return TimeSpan(start, self.quietest(TimeSpan(latest - _CUT_SEARCH, latest)))
+        even = start + left / ceil(left / (WINDOW - _CUT_REACH))
+        return TimeSpan(start, self.quietest(TimeSpan(even - _CUT_REACH, even + _CUT_REACH)))
+
+    def windows(self) -> list[TimeSpan]:
+        spans = [self.window_from(0)]
+        while spans[-1].end < self.duration:
+            spans.append(self.window_from(spans[-1].end))
+        return spans
 
     def quietest(self, span: TimeSpan, frames: int = _PAUSE_FRAMES) -> Seconds:
         levels = decibels(power(whole_frames(self.samples(span), LEVEL_HOP)))

@@ -1,6 +1,7 @@
 """Whisper as a recogniser."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from threading import Lock
 
 from earmark.errors import SettingsError
 from earmark.models.whisper import WhisperModel, whisper_folder
@@ -8,13 +9,12 @@ from earmark.records import Recording, Seconds, TimeSpan
 from earmark.settings import DEFAULT_RECOGNIZERS, LANGUAGES
 from earmark.speech.recognizer import Blank, Hearing
 from earmark.speech.track import SpeechTrack
-from earmark.speech.whisper.decoding import Window
+from earmark.speech.whisper.decoding import Windows
 from earmark.speech.whisper.forced import force
 from earmark.speech.whisper.limited import readings
-from earmark.speech.whisper.transcriber import Transcriber, padding_for
+from earmark.speech.whisper.transcriber import Transcriber
 
 _ENOUGH_TO_TELL: Seconds = 2.5
-_REHEARING_PADDING: Seconds = 8.0
 
 
 class WhisperRecognizer:
@@ -22,20 +22,21 @@ class WhisperRecognizer:
 
     def __init__(self, name: str | None = None) -> None:
         self._name = name
+        self._loading = Lock()
         self._models: dict[str, WhisperModel] = {}
 
     def recognize(self, recording: Recording, speech: Sequence[TimeSpan], language: str | None) -> Hearing:
         track = SpeechTrack(recording, speech)
-        first = None
+        transcriber = None
         if language is None:
-            first = Window(self._model_for("en"), track.samples(track.window_from(0)), padding_for("en"))
-            language = choose_language(first.language_chances, sum(end - start for start, end in speech))
+            transcriber = Transcriber(self._model_for("en"), track)
+            language = choose_language(transcriber.language_chances(), sum(end - start for start, end in speech))
         model = self._model_for(language)
         if language not in (model.spec.languages or ["en"]):
             raise SettingsError(f"the recogniser {self._name} does not know the language {language!r}")
-        if first and (first.model is not model or padding_for(language) != padding_for("en")):
-            first = None
-        return Hearing(language, tuple(Transcriber(model, track, language).transcribe(first)))
+        if not transcriber or transcriber.model is not model:
+            transcriber = Transcriber(model, track)
+        return Hearing(language, tuple(transcriber.transcribe(language)))
 
     def align(self, recording: Recording, speech: Sequence[TimeSpan], language: str, text: str) -> Hearing:
         # With the words given, the smaller default model times them as well as the larger.
@@ -44,13 +45,14 @@ class WhisperRecognizer:
     def rehear(
         self, recording: Recording, language: str, blank: Blank, vocabularies: Sequence[Sequence[str]]
     ) -> Iterator[dict[str, float]]:
-        window = Window(self._model_for(language), recording.crop(*blank.span), _REHEARING_PADDING)
+        window = Windows(self._model_for(language), recording.crop(*blank.span))
         return (readings(window, language, words, blank.before, blank.after) for words in vocabularies)
 
     def _model_for(self, language: str) -> WhisperModel:
         name = self._name or DEFAULT_RECOGNIZERS.get(language, DEFAULT_RECOGNIZERS["en"])
-        if name not in self._models:
-            self._models[name] = WhisperModel(whisper_folder(name))
+        with self._loading:
+            if name not in self._models:
+                self._models[name] = WhisperModel(whisper_folder(name))
         return self._models[name]
 
 

@@ -7,10 +7,11 @@ from math import prod
 
 import numpy as np
 
+from earmark.models.whisper import WhisperModel
 from earmark.records import Floats, Seconds, TimeSpan
 from earmark.speech.frames import LEVEL_PERIOD, Mask, runs, sounding
 from earmark.speech.recognizer import Piece
-from earmark.speech.whisper.decoding import Step, Window
+from earmark.speech.whisper.decoding import Step
 
 _FRAME: Seconds = 0.02
 _LAG: Seconds = 0.02  # attention moves on to a word just before it is said
@@ -21,32 +22,30 @@ _PAUSE_FRAMES = 10  # of 10 ms; the closure of a stop consonant is shorter
 class Alignment:
     pieces: list[Piece]
     peaks: list[Seconds]  # for each piece with a span, where the decoder looked hardest
-    support: list[float]  # and how much of its attention fell near that span
 
 
-def align(window: Window, steps: Sequence[Step]) -> Alignment:
-    """Times count from the start of `window`."""
-    groups = list(_whole_characters(window, steps))
+def align(model: WhisperModel, samples: Floats, steps: Sequence[Step]) -> Alignment:
+    """Times count from the start of `samples`."""
+    groups = list(_whole_characters(model, steps))
     spoken = [n for n, (text, _) in enumerate(groups) if any(map(str.isalnum, text))]
     if not spoken:
-        return Alignment([], [], [])
+        return Alignment([], [])
     looks = np.stack([np.mean([step.attention for step in groups[n][1]], axis=0) for n in spoken])
-    audible = _without_short_gaps(sounding(window.samples))
+    audible = _without_short_gaps(sounding(samples))
     affinity = (looks / (np.linalg.norm(looks, axis=2, keepdims=True) + 1e-9)).mean(axis=1)  # (piece, frame)
     starts = monotonic_path(affinity)
-    peaks, support = [], []
+    peaks = []
     for row, start, stop in zip(affinity, starts, [*starts[1:], affinity.shape[1]], strict=True):
         peaks.append((start + int(row[start : max(stop, start + 1)].argmax())) * _FRAME)
-        support.append(float(row[max(0, start - 25) : stop + 25].sum() / (row.sum() + 1e-9)))
     texts = [groups[n][0] for n in spoken]
     spans = dict(zip(spoken, _spans(texts, starts, peaks, audible), strict=True))
     pieces = [Piece(text, spans.get(n), prod(s.probability for s in group)) for n, (text, group) in enumerate(groups)]
-    return Alignment(pieces, peaks, support)
+    return Alignment(pieces, peaks)
 
 
-def _whole_characters(window: Window, steps: Sequence[Step]) -> Iterator[tuple[str, list[Step]]]:
+def _whole_characters(model: WhisperModel, steps: Sequence[Step]) -> Iterator[tuple[str, list[Step]]]:
     """A Chinese character can take several tokens."""
-    stream = window.model.tokenizer.decode_stream()
+    stream = model.tokenizer.decode_stream()
     group = []
     for step in steps:
         group.append(step)

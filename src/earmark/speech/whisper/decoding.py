@@ -1,17 +1,18 @@
-"""Greedy decoding of one window, with what each token's step showed: its probability and where it looked."""
+"""Greedy decoding, with what each token's step showed: its probability and where it looked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from earmark.models.sessions import softmax
 from earmark.models.whisper import WhisperModel
-from earmark.records import SAMPLE_RATE, Floats, Seconds
+from earmark.models.whisper_run import WINDOW_FRAMES, EncodedWindows, Padding
+from earmark.records import SAMPLE_RATE, Floats
 from earmark.speech.whisper.mel import HOP, log_mel
 
-FULL_FRAMES = 3000
+_FRAME_SAMPLES = 2 * HOP
+_MOST_TOKENS_A_SECOND = 20
 _LOOP_TOKENS, _LOOP_REPEATS = 24, 4
 
 
@@ -22,75 +23,75 @@ class Step:
     attention: Floats  # (head, frame of 20 ms)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Decoding:
-    steps: list[Step]
-    finished: bool  # False when it looped or ran out of room
+    samples: Floats
+    no_speech_chance: float
+    steps: list[Step] = field(default_factory=list)
 
     @property
     def mean_log_probability(self) -> float:
         return float(np.mean([np.log(step.probability) for step in self.steps])) if self.steps else -np.inf
 
 
-class Window:
-    """Sound of at most 30 s, encoded once. With `padding`, only that much silence is encoded after it."""
+def heard_frames(samples: Floats) -> int:
+    return len(samples) // _FRAME_SAMPLES + 1
 
-    def __init__(self, model: WhisperModel, samples: Floats, padding: Seconds | None = None) -> None:
+
+class Windows:
+    """Sounds of at most 30 s each, encoded once and decoded in step."""
+
+    def __init__(self, model: WhisperModel, *sounds: Floats) -> None:
         self.model = model
-        self.samples = samples[: FULL_FRAMES * HOP]
-        frames = FULL_FRAMES
-        if padding is not None:
-            frames = min(frames, int(len(samples) + padding * SAMPLE_RATE) // (2 * HOP) * 2 + 2)
-        self.heard_frames = len(self.samples) // (2 * HOP) + 1
-        self.is_full = frames == FULL_FRAMES
-        self.encoded = model.encode(log_mel(self.samples, model.spec.mel_bands, frames))
-        # Alone, since the first token's huge activations would cost any others in its step their int8 precision.
-        self._opening = self.encoded.feed([model.spec.start], 0)[0][0]
+        self.sounds = [sound[: WINDOW_FRAMES * _FRAME_SAMPLES] for sound in sounds]
+        self.encoded = EncodedWindows(model, [self._padded_mel(sound) for sound in self.sounds])
 
-    @property
-    def duration(self) -> Seconds:
-        return len(self.samples) / SAMPLE_RATE
+    def _padded_mel(self, sound: Floats) -> Floats:
+        frames = min(WINDOW_FRAMES, heard_frames(sound) + sum(Padding.needed_by(self.model.spec)))
+        return log_mel(sound, self.model.spec.mel_bands, 2 * frames)
 
-    @cached_property
     def language_chances(self) -> dict[str, float]:
-        languages = self.model.spec.languages
-        if not languages:
+        """In the first sound."""
+        spec = self.model.spec
+        if not spec.languages:
             return {"en": 1.0}
-        return dict(zip(languages, softmax(self._opening[list(languages.values())]).tolist(), strict=True))
+        logits = self.encoded.feed([[spec.start]], 0)[0][0, 0]
+        return dict(zip(spec.languages, softmax(logits[list(spec.languages.values())]).tolist(), strict=True))
 
-    @property
-    def no_speech_chance(self) -> float:
-        return float(softmax(self._opening)[self.model.spec.no_speech])
-
-    def task(self, language: str) -> list[int]:
-        """The tokens between the first one and the text."""
+    def decode(self, language: str) -> list[Decoding]:
         spec = self.model.spec
-        if spec.transcribe is None:
-            return [spec.no_timestamps]
-        return [spec.languages[language], spec.transcribe, spec.no_timestamps]
+        prompt, suppressed = spec.prompt(language), np.array([n for n in spec.suppressed if n < spec.end], int)
+        logits, attention = self.encoded.feed([prompt] * len(self.sounds), 0)
+        decodings = [
+            Decoding(sound, float(softmax(opening)[spec.no_speech]))
+            for sound, opening in zip(self.sounds, logits[:, 0], strict=True)
+        ]
+        ended: set[int] = set()
+        for position in range(len(prompt), spec.context):
+            scores = logits[:, -1, : spec.end + 1]
+            scores[:, suppressed] = -np.inf
+            for n, decoding in enumerate(decodings):
+                if n not in ended and not _goes_on(decoding, scores[n], attention[n, -1]):
+                    ended.add(n)
+            if len(ended) == len(decodings):
+                break
+            newest = [[decoding.steps[-1].token] for decoding in decodings]
+            logits, attention = self.encoded.feed(newest, position, ended)
+        return decodings
 
-    def decode(self, language: str) -> Decoding:
-        spec = self.model.spec
-        suppressed = np.array([token for token in spec.suppressed if token < spec.end], int)
-        unread, position = self.task(language), 1
-        steps: list[Step] = []
-        tokens: list[int] = []
-        while position + len(unread) <= min(spec.context, 24 + 20 * self.duration):
-            logits, attention = self.encoded.feed(unread, position)
-            position += len(unread)
-            scores = logits[-1, : spec.end + 1]
-            scores[suppressed] = -np.inf
-            token = int(scores.argmax() if steps else scores[:-1].argmax())
-            if token == spec.end:
-                return Decoding(steps, finished=True)
-            steps.append(
-                Step(token, max(float(softmax(scores)[token]), 1e-9), attention[-1, :, : self.heard_frames].copy())
-            )
-            tokens.append(token)
-            if surplus := looped_tokens(tokens):
-                return Decoding(steps[:-surplus], finished=False)
-            unread = [token]
-        return Decoding(steps, finished=False)
+
+def _goes_on(decoding: Decoding, scores: Floats, attention: Floats) -> bool:
+    """Adds the likeliest token, unless it is the end, which is the last of `scores`. A loop is cut to one round."""
+    steps = decoding.steps
+    token = int(scores.argmax() if steps else scores[:-1].argmax())
+    if token == len(scores) - 1:
+        return False
+    chance = max(float(softmax(scores)[token]), 1e-9)
+    steps.append(Step(token, chance, attention[:, : heard_frames(decoding.samples)].copy()))
+    if surplus := looped_tokens([step.token for step in steps]):
+        del steps[-surplus:]
+        return False
+    return len(steps) < _MOST_TOKENS_A_SECOND * (1 + len(decoding.samples) / SAMPLE_RATE)
 
 
 def looped_tokens(tokens: Sequence[int]) -> int:

@@ -11,8 +11,7 @@ from earmark.models.whisper import WhisperModel
 from earmark.speech.recognizer import Piece
 from earmark.speech.track import SpeechTrack
 from earmark.speech.whisper.alignment import align
-from earmark.speech.whisper.decoding import Step, Window
-from earmark.speech.whisper.transcriber import padding_for
+from earmark.speech.whisper.decoding import Step, Windows, heard_frames
 
 _MOST_TOKENS = 300
 _HEARD = 3.0  # minus the log-probability that parts tokens spoken in a window from those that are not
@@ -26,10 +25,11 @@ def force(model: WhisperModel, track: SpeechTrack, language: str, text: str) -> 
     start = 0.0
     while words and start < track.duration:
         span = track.window_from(start)
-        window = Window(model, track.samples(span), padding_for("en"))
+        sound = track.samples(span)
         stops = [stop for stop in np.cumsum([len(word) for word in words]).tolist() if stop <= _MOST_TOKENS]
-        tokens, task = [token for word in words[: len(stops)] for token in word], window.task(language)
-        logits, attention = (part[len(task) - 1 :] for part in window.encoded.feed(task + tokens, 1))
+        tokens, prompt = [token for word in words[: len(stops)] for token in word], model.spec.prompt(language)
+        fed = Windows(model, sound).encoded.feed([prompt + tokens], 0)
+        logits, attention = (part[0, len(prompt) - 1 :] for part in fed)
         chances = np.maximum(softmax(logits[:, : model.spec.end + 1]), 1e-9)
         own = chances[np.arange(len(tokens)), tokens]
         taken = len(stops)
@@ -37,8 +37,8 @@ def force(model: WhisperModel, track: SpeechTrack, language: str, text: str) -> 
             merit = np.append(0, np.cumsum(np.log(own) + _HEARD)) + np.log(chances[:, -1]) / 2
             taken = int(merit[[0, *stops]].argmax())
         steps = [
-            Step(tokens[n], float(own[n]), attention[n, :, : window.heard_frames]) for n in range([0, *stops][taken])
+            Step(tokens[n], float(own[n]), attention[n, :, : heard_frames(sound)]) for n in range([0, *stops][taken])
         ]
-        for piece in align(window, steps).pieces:
+        for piece in align(model, sound, steps).pieces:
             yield replace(piece, span=piece.span and track.in_recording(piece.span.shifted(span.start)))
         words, start = words[taken:], span.end

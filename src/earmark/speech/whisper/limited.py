@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from earmark.models.sessions import softmax
 from earmark.records import Floats
-from earmark.speech.whisper.decoding import Window
+from earmark.speech.whisper.decoding import Windows
 
 Tokens = tuple[int, ...]
 
@@ -17,7 +17,7 @@ _MOST_BRANCHES, _MOST_TOKENS = 7, 20
 _WORTH_FOLLOWING = 0.005
 
 
-def readings(window: Window, language: str, words: Sequence[str], before: str, after: str) -> dict[str, float]:
+def readings(window: Windows, language: str, words: Sequence[str], before: str, after: str) -> dict[str, float]:
     """What may stand between the texts `before` and `after`.
 
     Each branch is followed greedily to its end; then comes the likeliest turning not yet taken.
@@ -25,7 +25,7 @@ def readings(window: Window, language: str, words: Sequence[str], before: str, a
     model = window.model
     allowed = sorted({token for word in words for token in model.tokens(word)})
     endings = sorted({model.spec.end, *model.tokens("."), *model.tokens("。"), *model.tokens(after)[:1]} - {*allowed})
-    opening = (*window.task(language), *model.tokens(before))
+    opening = (*model.spec.prompt(language), *model.tokens(before))
     cached: Tokens = ()
     found: dict[Tokens, float] = {}
     turnings: list[tuple[float, Tokens]] = [(-1.0, ())]
@@ -41,7 +41,7 @@ def readings(window: Window, language: str, words: Sequence[str], before: str, a
                 guess = tokens + likeliest[len(tokens) :]
                 wanted, known = opening + guess, len(opening) + len(tokens) - 1
                 shared = next((n for n in range(known) if cached[n : n + 1] != wanted[n : n + 1]), known)
-                logits, cached = window.encoded.feed(wanted[shared:], 1 + shared)[0][known - shared :], wanted
+                logits, cached = window.encoded.feed([wanted[shared:]], shared)[0][0, known - shared :], wanted
                 ahead = {guess[: len(tokens) + n]: row for n, row in enumerate(logits)}
             chances = softmax(ahead[tokens][allowed + endings if tokens else allowed])
             going_on, ending = chances[: len(allowed)], float(chances[len(allowed) :].sum())

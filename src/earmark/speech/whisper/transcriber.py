@@ -1,75 +1,79 @@
-"""Transcribes a speech track window by window, and mends what Whisper loops over, skips or makes up."""
+"""Transcribes a speech track a few windows at a time, and mends what Whisper loops over, skips or makes up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
-from earmark.language import mentions_number
 from earmark.models.whisper import WhisperModel
 from earmark.progress import progress
-from earmark.records import Seconds, TimeSpan
+from earmark.records import Floats, Seconds, TimeSpan
 from earmark.speech.activity import may_be_a_noise
 from earmark.speech.frames import LEVEL_PERIOD, runs, sounding
 from earmark.speech.recognizer import Piece
 from earmark.speech.track import WINDOW, SpeechTrack
 from earmark.speech.whisper.alignment import Alignment, align, longest_saying
-from earmark.speech.whisper.decoding import Decoding, Window
+from earmark.speech.whisper.decoding import Decoding, Windows
+from earmark.speech.whisper.seams import seam_in_number
 
 _SHORTEST_MISSED: Seconds = 0.6
 _MOST_RETRIES = 2
 _CREDIBLE = -0.7  # mean log-probability of a token
-_LONGEST_NUMBER: Seconds = 12.0
-
-
-def padding_for(language: str) -> Seconds | None:
-    """English loses nothing when only this much silence is encoded after the speech. Mandarin needs the full window."""
-    return 8.0 if language == "en" else None
+_MOST_WINDOWS_TOGETHER = 4
 
 
 class Transcriber:
-    def __init__(self, model: WhisperModel, track: SpeechTrack, language: str) -> None:
-        self._model, self._track, self._language = model, track, language
+    def __init__(self, model: WhisperModel, track: SpeechTrack) -> None:
+        self.model, self._track = model, track
+        spans = track.windows()
+        size = ceil(len(spans) / ceil(len(spans) / _MOST_WINDOWS_TOGETHER))
+        self._batches = [spans[first : first + size] for first in range(0, len(spans), size)]
+        self._begun: Windows | None = None
 
-    def transcribe(self, first: Window | None = None) -> list[Piece]:
-        """`first` is the first window, if detecting the language has encoded it already."""
-        track, pieces, start = self._track, [], 0.0
+    def language_chances(self) -> dict[str, float]:
+        self._begun = self._windows(self._batches[0])
+        return self._begun.language_chances()
+
+    def transcribe(self, language: str) -> list[Piece]:
+        track = self._track
+        pieces: list[Piece] = []
         with progress("Listening", track.duration, show=track.duration > WINDOW) as done:
-            while start < track.duration:
-                span = track.window_from(start)
-                heard = self._hear(span, first or self._window(span))
-                first, start = None, span.end
-                if span.end < track.duration:
-                    heard, start = self._leave_number_for_next_window(heard, span)
-                pieces += heard
-                done(start)
+            for spans in self._batches:
+                for span, heard in zip(spans, self._hear(spans, language), strict=True):
+                    seam = seam_in_number(track, pieces, heard, span.start)
+                    if seam and (whole := self._hear([seam.span], language)[0]):
+                        pieces[seam.first :], heard = whole, heard[seam.stop :]
+                    pieces += heard
+                done(spans[-1].end)
         return [replace(piece, span=piece.span and track.in_recording(piece.span)) for piece in pieces]
 
-    def _window(self, span: TimeSpan) -> Window:
-        return Window(self._model, self._track.samples(span), padding_for(self._language))
+    def _windows(self, spans: Sequence[TimeSpan]) -> Windows:
+        begun, self._begun = self._begun, None
+        return begun or Windows(self.model, *map(self._track.samples, spans))
 
-    def _hear(self, span: TimeSpan, window: Window, retries: int = 0) -> list[Piece]:
-        decoding = window.decode(self._language)
-        alignment = align(window, decoding.steps)
-        if not window.is_full and not _is_sound(decoding, alignment):
-            return self._hear(span, Window(self._model, window.samples), retries)
-        if (retries and decoding.mean_log_probability < _CREDIBLE) or self._is_made_up(window, decoding):
+    def _hear(self, spans: Sequence[TimeSpan], language: str, retries: int = 0) -> list[list[Piece]]:
+        decodings = self._windows(spans).decode(language)
+        return [self._mended(*heard, language, retries) for heard in zip(spans, decodings, strict=True)]
+
+    def _mended(self, span: TimeSpan, decoding: Decoding, language: str, retries: int) -> list[Piece]:
+        if (retries and decoding.mean_log_probability < _CREDIBLE) or self._is_made_up(decoding):
             return []
+        alignment = align(self.model, decoding.samples, decoding.steps)
         pieces = [replace(piece, span=piece.span and piece.span.shifted(span.start)) for piece in alignment.pieces]
-        for gap in self._missed(span, window, alignment) if retries < _MOST_RETRIES else ():
-            found = self._hear(gap, self._window(gap), retries + 1)
-            pieces = _inserted(pieces, found, gap)
+        for gap in self._missed(span, decoding.samples, alignment) if retries < _MOST_RETRIES else ():
+            pieces = _inserted(pieces, self._hear([gap], language, retries + 1)[0], gap)
         return pieces
 
-    def _is_made_up(self, window: Window, decoding: Decoding) -> bool:
+    def _is_made_up(self, decoding: Decoding) -> bool:
         """Whisper's own test for silence, made stricter where there was hardly a voice to hear."""
         if may_be_a_noise(self._track.speech):
-            return window.no_speech_chance > 0.5 or decoding.mean_log_probability < -1
-        return window.no_speech_chance > 0.6 and decoding.mean_log_probability < -1
+            return decoding.no_speech_chance > 0.5 or decoding.mean_log_probability < -1
+        return decoding.no_speech_chance > 0.6 and decoding.mean_log_probability < -1
 
-    def _missed(self, span: TimeSpan, window: Window, alignment: Alignment) -> Iterator[TimeSpan]:
+    def _missed(self, span: TimeSpan, samples: Floats, alignment: Alignment) -> Iterator[TimeSpan]:
         """Stretches of speech that no token looked at: what an early stop, a loop or a skip leaves out."""
-        audible = sounding(window.samples)
+        audible = sounding(samples)
         times = np.arange(len(audible)) * LEVEL_PERIOD
         unheard = np.zeros_like(audible)
         for start, end in self._track.speech:
@@ -88,24 +92,6 @@ class Transcriber:
                     self._track.quietest(TimeSpan(start - 0.45, start + 0.1), 6) if first else span.start,
                     self._track.quietest(TimeSpan(end - 0.1, end + 0.45), 6) if stop < len(audible) else span.end,
                 )
-
-    def _leave_number_for_next_window(self, pieces: list[Piece], span: TimeSpan) -> tuple[list[Piece], Seconds]:
-        """People pause inside a number, so a window often ends in one. The next then hears it whole."""
-        first, begins = None, span.end
-        for n, piece in reversed(list(enumerate(pieces))):
-            if piece.span and mentions_number(piece.text):
-                first, begins = n, piece.span.start
-            elif piece.span:
-                if first is None or span.end - begins > _LONGEST_NUMBER:
-                    break
-                return pieces[:first], self._track.quietest(TimeSpan(piece.span.end - 0.05, begins + 0.05), 4)
-        return pieces, span.end
-
-
-def _is_sound(decoding: Decoding, alignment: Alignment) -> bool:
-    """Without its full padding Whisper may start over, and the repeat's tokens then look away from their place."""
-    strays = np.array(alignment.support) < 0.25
-    return decoding.finished and decoding.mean_log_probability > _CREDIBLE and all(b - a < 2 for a, b in runs(strays))
 
 
 def _inserted(pieces: list[Piece], found: list[Piece], gap: TimeSpan) -> list[Piece]:
