@@ -6,20 +6,23 @@ from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
-
 from earmark.errors import InputError
 
 # What people save English and Chinese in. Given every code page, detection misreads short texts.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252"]
 MOST_CORPUS_MB, MOST_CORPUS_LINES = 250, 10_000_000
 
 
 def decode_text(data: bytes) -> str:
-    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    from chardet import detect
+
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
     if found is None:
         raise InputError("not text in an encoding that can be read: save it as UTF-8")
-    return str(found)
+    try:
+        return data.decode(found)
+    except UnicodeDecodeError as error:
+        raise InputError(f"its text is cut off or damaged at byte {error.start}: save it as UTF-8") from error
 
 
 def read_at_most(file: BinaryIO | BufferedIOBase, megabytes: int, what: str) -> bytes:

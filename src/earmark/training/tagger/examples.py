@@ -45,14 +45,14 @@ def marked_examples(path: Path) -> Iterator[Example]:
         try:
             if not isinstance(row.get("text"), str) or not (marked := parse_marks(row["text"])).words:
                 raise InputError('it has no "text"')
-            if row.get("category") not in (*CATEGORIES, None):
+            if (category := str(row.get("category") or "").strip().lower() or None) not in (*CATEGORIES, None):
                 raise InputError(f"category must be one of {', '.join(CATEGORIES)}, not {row['category']!r}")
             if row.get("urgent") not in (True, False, None):
                 raise InputError(f"urgent must be true or false, not {row['urgent']!r}")
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
         example = _example(marked.words, [(label,) for label in marked.labels], marked.marks)
-        yield replace(example, category=row.get("category"), urgent=row.get("urgent"))
+        yield replace(example, category=category, urgent=row.get("urgent"))
 
 
 def _corrected(place: str, rows: Any) -> Example:
