@@ -5,6 +5,7 @@ uv run --group bench benchmarks/service.py CORPORA [mail] [latency] [uploads] [s
 
 import json
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-from common import HERE
+from common import HERE, WORK
 from speed import seconds, speech
 from sqlalchemy import event
 
@@ -96,11 +97,27 @@ def uploads(corpora, folder):
             print(f"upload, {length} s: {seconds(upload, service, path):.2f} s, against {alone:.2f} s in Python")
 
 
+def filled(count):
+    """A database of the project's own written voicemails, over and over, in 20 mailboxes. It is kept in .work."""
+    if not (kept := WORK / f"store-{count}.db").exists():
+        lines = (HERE.parent / "data/dev/voicemails.jsonl").read_text("utf-8").splitlines()
+        summarizer, chance = Summarizer(), random.Random(0)
+        results = [summarizer.summarize_text(json.loads(line)["text"]).to_json() | {"words": None} for line in lines]
+        with tempfile.TemporaryDirectory() as folder:
+            filling = Store(Path(folder))
+            event.listen(filling.database.engine, "checkout", lambda db, *_: db.execute("PRAGMA synchronous=OFF"))
+            for n in range(count):
+                call = Call("Bob", f"412{n:07}", 1.7e9 + 60 * n)
+                arrival = Arrival(mailbox=str(n % 20), via="spool", name="a", file=b"", call=call)
+                filling.messages.change(
+                    filling.messages.record(arrival, []), status="ok", result=chance.choice(results)
+                )
+            filling.database.engine.dispose()
+            shutil.move(Path(folder, "earmark.db"), kept)
+    return kept
+
+
 def store(corpora, folder):
-    """The project's own written voicemails, over and over, in 20 mailboxes."""
-    rows = [json.loads(line) for line in (HERE.parent / "data/dev/voicemails.jsonl").read_text("utf-8").splitlines()]
-    summarizer, chance = Summarizer(), random.Random(0)
-    results = [summarizer.summarize_text(row["text"]).to_json() | {"words": None} for row in rows]
     queries = {
         "list": {},
         "mailbox": {"mailbox": "7"},
@@ -113,14 +130,7 @@ def store(corpora, folder):
     }
     services = {count: serving(Path(folder, str(count))) for count in (1000, 100_000)}
     for count, service in services.items():
-        filling = Store(service.home)
-        event.listen(filling.database.engine, "checkout", lambda db, *_: db.execute("PRAGMA synchronous=OFF"))
-        for n in range(count):
-            call = Call("Bob", f"412{n:07}", 1.7e9 + 60 * n)
-            number = filling.messages.record(
-                Arrival(mailbox=str(n % 20), via="spool", name="a", file=b"", call=call), []
-            )
-            filling.messages.change(number, status="ok", result=chance.choice(results))
+        shutil.copy(filled(count), service.home / "earmark.db")
     with services[1000] as small, services[100_000] as large:
         for service in (small, large):
             upload(service, speech(corpora, 5))

@@ -77,6 +77,14 @@ def test_a_custom_templates_text_is_kept_and_a_signed_mail_is_not_touched():
     assert with_summary(signed, Notice("", "Ring Bob")) == signed
 
 
+def test_a_mail_that_cannot_be_read_goes_out_and_shows_in_the_inbox(tmp_path):
+    original = b"X-Long: " + b"a" * 30_000 + b"\n" + asterisk_mail(SHORT)
+    with Service(tmp_path) as service:
+        service.run("mail", given=original)
+        assert "the mail cannot be read" in service.settled(1)[0]["error"]
+        assert service.mails() == [original]
+
+
 def test_with_no_model_the_original_goes_out(tmp_path):
     original = asterisk_mail(SHORT)
     with Service(tmp_path, recognizer="no such model") as service:

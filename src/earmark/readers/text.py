@@ -9,7 +9,7 @@ from typing import BinaryIO
 from earmark.errors import InputError
 
 # What people save English and Chinese in. Given every code page, detection misreads short texts.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252"]
 MOST_CORPUS_MB, MOST_CORPUS_LINES = 250, 10_000_000
 
 

@@ -27,6 +27,8 @@ class MailQueue:
         unfinished = self._path(ticket, "part")
         with open(unfinished, "xb", opener=open_private) as file:
             try:
+                if os.geteuid() == 0:  # or a service that is not root could not read it
+                    os.fchown(file.fileno(), os.stat(self.folder).st_uid, -1)
                 file.write(pack(mail, arguments))
                 file.flush()
                 os.fsync(file.fileno())
@@ -71,7 +73,7 @@ class MailQueue:
         for ticket in self.tickets("new"):
             try:
                 count += time.time() - arrival_time(ticket) > seconds and self.pass_on(ticket, sendmail)
-            except DeliveryError as error:
+            except (DeliveryError, OSError) as error:
                 failure = error
         if failure:
             raise failure

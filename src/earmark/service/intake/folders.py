@@ -9,15 +9,13 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from watchfiles import watch
-
 from earmark.errors import SettingsError
 from earmark.readers.inputs import audio_suffixes
 from earmark.readers.sidecar import SIDECAR_NAME, audio_beside
 from earmark.records import Call
 from earmark.service.config import Watch
 from earmark.service.context import Context
-from earmark.service.intake.files import ABANDONED, NotYet, Signature, is_settled, read_within, signature
+from earmark.service.intake.files import ABANDONED, NotYet, Signature, changes_in, is_settled, read_within, signature
 from earmark.service.intake.spool import read_message, spool_mailbox
 from earmark.service.logs import describe
 from earmark.service.store.arrival import Arrival, Priority
@@ -49,18 +47,8 @@ class FolderWatcher:
         self._unreadable: set[Path] = set()
 
     def run(self) -> None:
-        next_whole_scan, stopping = 0.0, self._context.stopping
-        for changes in watch(
-            self._root,
-            watch_filter=None,
-            stop_event=stopping,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-            debounce=100,
-            step=20,
-            rust_timeout=60,
-        ):
-            changed = {Path(path) for _, path in changes}
+        next_whole_scan = 0.0
+        for changed in changes_in(self._root, self._context.stopping):
             folders = {path.parent for path in (*changed, *self._waiting)}
             folders |= {inner for path in changed if os.path.isdir(path) for inner in self._folders_in(path)}
             if time.monotonic() >= next_whole_scan:

@@ -8,13 +8,13 @@ from dataclasses import replace
 from email.message import EmailMessage
 from email.utils import getaddresses
 from hashlib import sha256
+from pathlib import Path
 
-from watchfiles import watch
-
-from earmark.errors import DeliveryError, InputError
+from earmark.errors import DeliveryError
 from earmark.readers.mail import attached_messages, call_in, header, parse_mail
 from earmark.service.config import Config
 from earmark.service.context import Context
+from earmark.service.intake.files import changes_in
 from earmark.service.logs import describe
 from earmark.service.mail_queue import unpack
 from earmark.service.store.arrival import Arrival
@@ -24,12 +24,16 @@ log = logging.getLogger(__name__)
 _AFTER_A_FAILURE = 10.0  # seconds
 
 
-def mailed_arrivals(data: bytes, via: str, config: Config, mailbox: str | None = None) -> Iterator[Arrival]:
+def mailed_arrivals(data: bytes, via: str, config: Config, mailbox: str | None = None) -> list[Arrival]:
     """One for each recording in the mail and each mailbox that it is for."""
     try:
-        mail = parse_mail(data)
-    except InputError:
-        return
+        return list(_recordings(parse_mail(data), via, config, mailbox))
+    except Exception as error:  # the parser's errors on a broken mail share no class, and it must not block the next
+        cause, keys = f"the mail cannot be read: {describe(error)}", [f"mail {sha256(data).hexdigest()}"]
+        return [Arrival(mailbox=mailbox or "mail", via=via, name="mail.eml", file=None, keys=keys, error=cause)]
+
+
+def _recordings(mail: EmailMessage, via: str, config: Config, mailbox: str | None) -> Iterator[Arrival]:
     identity = " ".join(
         [header(mail, "Message-ID") or header(mail, "Subject"), header(mail, "Date"), header(mail, "From")]
     )
@@ -56,8 +60,7 @@ class MailIntake:
         self._not_before: dict[str, float] = {}
 
     def run(self) -> None:
-        folder, stopping = self._queue.folder, self._context.stopping
-        for _ in watch(folder, stop_event=stopping, yield_on_timeout=True, debounce=50, step=10, rust_timeout=500):
+        for _ in changes_in(Path(self._queue.folder), self._context.stopping):
             self._taken &= {*(new := self._queue.tickets("new"))}
             for state, tickets in (("new", new), ("sent", self._queue.tickets("sent"))):
                 for ticket in tickets:
@@ -81,7 +84,7 @@ class MailIntake:
             self._not_before[ticket] = time.monotonic() + _AFTER_A_FAILURE
         if state == "new" and not awaits_summary:
             self._not_before[ticket] = time.monotonic() + _AFTER_A_FAILURE
-            with suppress(DeliveryError):  # `pass_on_overdue` tries again, and reports it
+            with suppress(DeliveryError, OSError):  # `pass_on_overdue` tries again, and reports it
                 self._queue.pass_on(ticket, self._context.config.mail.sendmail)
 
     def _take(self, ticket: str, packed: bytes) -> bool:

@@ -8,7 +8,9 @@ from collections.abc import Callable, Sequence
 from hashlib import sha256
 from pathlib import Path
 
+from earmark.errors import InputError
 from earmark.readers.sidecar import audio_beside, call_in, sidecar_fields
+from earmark.readers.text import decode_text
 from earmark.service.config import plain_name
 from earmark.service.intake.files import ABANDONED, NotYet, is_settled, read_within, signature
 from earmark.service.store.arrival import Arrival
@@ -28,7 +30,10 @@ def read_message(
 ) -> Arrival | None:
     """None if it is known already. `waited` is how long the sidecar has been seen as it is."""
     before, text = signature(sidecar), read_within(sidecar, _MOST_SIDECAR_BYTES)
-    fields = sidecar_fields(text.decode("utf-8-sig", errors="replace"))
+    try:
+        fields = sidecar_fields(decode_text(text))
+    except InputError:  # the message is worth more than its caller ID
+        fields = {}
     whole = "duration" in fields and text.endswith(b"\n")
     if not whole and not is_settled(sidecar, waited):  # a copy to a second mailbox is written in place
         raise NotYet
