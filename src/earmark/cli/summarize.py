@@ -1,6 +1,7 @@
 """Summarise recordings or transcripts, by default as one SMS each."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from earmark.cli.options import add_hearing, add_inputs, add_summarizing, settings_of
 
@@ -15,9 +16,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from earmark.cli.batch import is_one_input, list_inputs, run_batch
+    from earmark.cli.batch import is_one_input, list_inputs, print_results
     from earmark.cli.targets import Targets
     from earmark.pipeline import Summarizer
+    from earmark.pipeline.batch import Job, results_of
     from earmark.readers.inputs import Content
     from earmark.records import Summary
 
@@ -25,10 +27,10 @@ def run(options: Namespace) -> int:
     alone, inputs = is_one_input(options.paths), list_inputs(options)
     clips, reports = Targets(options.clip, ".wav", inputs, alone), Targets(options.report, ".html", inputs, alone)
 
-    def job(content: Content) -> Summary:
-        return summarizer.summarize(content, clip=clips.name_for(content), report=reports.name_for(content))
+    def job_for(content: Content) -> Job[Summary]:
+        return partial(summarizer.summarize, content, clip=clips.name_for(content), report=reports.name_for(content))
 
     def show(result: Summary) -> str:
         return f"{result.summary}\n" if alone and not result.part else f"{result.label}: {result.summary}\n"
 
-    return run_batch(inputs, job, Summary, None if options.json else show)
+    return print_results(results_of(inputs, job_for, Summary), None if options.json else show)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from earmark.cli.batch import Input
 from earmark.errors import OutputError
-from earmark.readers.inputs import Content
+from earmark.pipeline.batch import Input
+from earmark.readers.inputs import Content, name_of
 
 
 class Targets:
@@ -16,7 +16,7 @@ class Targets:
 
     def __init__(self, given: str | None, suffix: str, inputs: Sequence[Input], alone: bool) -> None:
         self._given, self._suffix, self._alone = Path(given) if given else None, suffix, alone
-        names = (name for entry in inputs for name in (entry.name, entry.audio) if name and given)
+        names = (name_of(each) for entry in inputs for each in (entry.source, entry.audio) if each and given)
         self._taken = {_identity(Path(name)) for name in names}
         if self._given and not alone:
             self._make_folder(self._given)

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from earmark.cli.batch import is_one_input, list_inputs, run_batch
+    from earmark.cli.batch import is_one_input, list_inputs, print_results
     from earmark.pipeline import Summarizer
     from earmark.records import Transcription
     from earmark.writers.transcripts import write_transcript
@@ -30,5 +30,5 @@ def run(options: Namespace) -> int:
         label = f"{result.label}: " if options.format == "txt" and (result.part or not alone) else ""
         return label + write_transcript(result, options.format)
 
-    transcribe = Summarizer(**settings_of(options)).transcribe
-    return run_batch(list_inputs(options), transcribe, Transcription, None if options.json else show)
+    results = Summarizer(**settings_of(options)).transcribe_many(list_inputs(options))
+    return print_results(results, None if options.json else show)

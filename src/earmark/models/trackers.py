@@ -35,8 +35,12 @@ def voice_probabilities(frames: Floats, gains: Floats) -> Floats:
     return np.concatenate(found)
 
 
-@cache
 def pitch_tracker() -> "SwiftF0":
+    return _swift_f0(thread_count())
+
+
+@cache
+def _swift_f0(threads: int) -> "SwiftF0":
     from swift_f0 import SwiftF0
 
-    return SwiftF0(threads=thread_count(), spin=False)
+    return SwiftF0(threads=threads, spin=False)

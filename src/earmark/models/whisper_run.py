@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.models.hub import Array
+from earmark.models.lanes import stop_if_abandoned
 from earmark.models.sessions import OrtValue
 from earmark.models.whisper import WhisperModel, WhisperSpec
 from earmark.records import Floats
@@ -64,6 +65,7 @@ class EncodedWindows:
         Returns what follows each: logits (window, token, vocabulary) and attention (window, token, head, frame).
         What `idle` windows return is cheap and meaningless.
         """
+        stop_if_abandoned()
         ids = np.array(tokens, np.int64)
         windows, new = ids.shape
         if windows > 1 and new > 1:  # the attention operator takes several windows or several tokens, but not both
@@ -94,6 +96,7 @@ class EncodedWindows:
                 self._binding.bind_ortvalue_output(f"{name}.after", value)
 
     def _encode(self, row: int) -> None:
+        stop_if_abandoned()
         places, log_counts = Padding.needed_by(self._spec).places(self._frames[row])
         names = [output.name for output in self._encoder.get_outputs()]
         found = self._encoder.run(names, {"mel": self._mels[row][None], "places": places, "log_counts": log_counts})

@@ -1,6 +1,7 @@
 """Joins the steps: sound, words, scores, selection, summary."""
 
 import os
+from collections.abc import Generator, Iterable
 from copy import copy
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -10,6 +11,7 @@ from typing import Any
 from earmark.errors import InputError, RecognitionError, SettingsError
 from earmark.facts.contacts import Contacts
 from earmark.methods import load_method
+from earmark.pipeline.batch import Input, inputs_at, results_of
 from earmark.pipeline.listening import from_text, listen, measured
 from earmark.pipeline.summarizing import summary_of
 from earmark.readers.contacts import read_contacts
@@ -19,6 +21,8 @@ from earmark.settings import LANGUAGES, Settings, StrPath
 from earmark.speech.recognizer import Recognizer
 from earmark.speech.whisper import WhisperRecognizer
 from earmark.writers.files import check_target, write_whole
+
+Many = Source | Iterable[Source | Input]
 
 
 class Summarizer:
@@ -58,6 +62,14 @@ class Summarizer:
     def transcribe(self, source: Source | Content | Message, *, audio: Source | None = None) -> Transcription:
         message = source if isinstance(source, Message) else self.read(source, audio=audio)
         return Transcription(**message.fields(message.transcript.words))
+
+    def transcribe_many(self, sources: Many) -> Generator[Transcription, None, None]:
+        """See `summarize_many`."""
+        return results_of(_inputs(sources), lambda content: partial(self.transcribe, content), Transcription)
+
+    def summarize_many(self, sources: Many) -> Generator[Summary, None, None]:
+        """Every message in some files or folders, in order, a core to each. One that fails has the status `error`."""
+        return results_of(_inputs(sources), lambda content: partial(self.summarize, content), Summary)
 
     def summarize_text(self, text: str) -> Summary:
         return self.summarize(Message("-", from_text(text, self.settings)))
@@ -105,6 +117,11 @@ class Summarizer:
 
             write_whole(Path(report), report_html(summary, message).encode(errors="replace"))
         return summary
+
+
+def _inputs(sources: Many) -> list[Input]:
+    several = [sources] if isinstance(sources, str | bytes | os.PathLike) else sources
+    return [entry for source in several for entry in ([source] if isinstance(source, Input) else inputs_at(source))]
 
 
 def _contacts_in(path: StrPath | None) -> Contacts | None:
