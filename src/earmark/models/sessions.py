@@ -48,11 +48,11 @@ def int8_sums_saturate() -> bool:
 class Session:
     """A loaded graph. ONNX Runtime fixes the threads at loading, so it is loaded again if asked for another count."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int | None = None) -> None:
         self._path = path
         self._loading = threading.Lock()
-        self._loaded: dict[int, InferenceSession] = {}
-        self.for_this_thread()
+        threads = threads or thread_count()
+        self._loaded = {threads: _load(path, threads)}
 
     def for_this_thread(self) -> InferenceSession:
         with self._loading:

@@ -18,7 +18,7 @@ _FRAMES_AT_ONCE = 1024
 
 @cache
 def _silero() -> Session:
-    return Session(ASSETS / "silero_vad.onnx")
+    return Session(ASSETS / "silero_vad.onnx", threads=1)
 
 
 def voice_probabilities(frames: Floats, gains: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from tokenizers import Tokenizer
 
 from earmark.errors import ModelError
 from earmark.models.cache import cached
-from earmark.models.sessions import Session
+from earmark.models.sessions import Session, thread_count
 
 # Part of each cache entry's name: raise it whenever the graphs change, and they are built again.
 _GRAPH_VERSION = 2
@@ -71,10 +72,11 @@ def whisper_folder(name: str) -> Path:
 
 class WhisperModel:
     def __init__(self, folder: Path) -> None:
-        self.encoder = Session(folder / "encoder.onnx")
-        self.decoder = Session(folder / "decoder.onnx")
+        with ThreadPoolExecutor() as pool:  # each of the three keeps one core busy for a while
+            graphs = [pool.submit(Session, folder / f"{name}.onnx", thread_count()) for name in ("encoder", "decoder")]
+            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+            self.encoder, self.decoder = (graph.result() for graph in graphs)
         self.spec = WhisperSpec(**json.loads((folder / "spec.json").read_bytes()))
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
 
     def tokens(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids
