@@ -1,6 +1,8 @@
 """Runs Whisper's two graphs on a few windows of sound."""
 
+import mmap
 from collections.abc import Collection, Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +57,7 @@ class EncodedWindows:
         for each in self._decoder.get_inputs():
             if each.name.startswith(("audio", "scale", "past", "log_counts")):
                 shape = [sizes.get(size, size) for size in each.shape]
-                self._state[each.name] = np.zeros(shape, np.int8 if "int8" in each.type else np.float32)
+                self._state[each.name] = _lazy_zeros(shape, np.int8 if "int8" in each.type else np.float32)
         self._binding = self._decoder.io_binding()
         self._encoded = self._bound = 0
 
@@ -102,3 +104,9 @@ class EncodedWindows:
         found = self._encoder.run(names, {"mel": self._mels[row][None], "places": places, "log_counts": log_counts})
         for name, array in zip([*names, "log_counts"], [*found, log_counts], strict=True):
             self._state[name][row][tuple(map(slice, array.shape))] = array
+
+
+def _lazy_zeros(shape: Sequence[int], dtype: type) -> Array:
+    """Takes memory only for the pages that are written. NumPy asks for huge pages, and so would take all of it."""
+    memory = mmap.mmap(-1, prod(shape) * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY)
+    return np.frombuffer(memory, dtype).reshape(shape)

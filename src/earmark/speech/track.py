@@ -21,7 +21,7 @@ class SpeechTrack:
     """Times here count from the start of the shortened sound, unless a method says otherwise."""
 
     def __init__(self, recording: Recording, speech: Sequence[TimeSpan]) -> None:
-        self._recording = recording
+        self.recording = recording
         self._parts: list[TimeSpan] = []
         for span in speech:
             start, end = max(0.0, span.start - _MARGIN), min(recording.duration, span.end + _MARGIN)
@@ -39,7 +39,7 @@ class SpeechTrack:
         pieces = []
         for n in range(self._part_at(span.start), self._part_at(span.end) + 1):
             part, shift = self._parts[n], self._parts[n].start - self._offsets[n]
-            pieces.append(self._recording.crop(max(part.start, span.start + shift), min(part.end, span.end + shift)))
+            pieces.append(self.recording.crop(max(part.start, span.start + shift), min(part.end, span.end + shift)))
         return np.concatenate(pieces)
 
     def in_recording(self, span: TimeSpan) -> TimeSpan:

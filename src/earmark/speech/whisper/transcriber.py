@@ -20,14 +20,17 @@ from earmark.speech.whisper.seams import seam_in_number
 _SHORTEST_MISSED: Seconds = 0.6
 _MOST_RETRIES = 2
 _CREDIBLE = -0.7  # mean log-probability of a token
-_MOST_WINDOWS_TOGETHER = 4
+# Each window in a batch takes about 35 MB, which a long recording needs for its own samples.
+_WINDOWS_TOGETHER, _WINDOWS_TOGETHER_IF_LONG = 4, 2
+_LONG: Seconds = 30 * 60
 
 
 class Transcriber:
     def __init__(self, model: WhisperModel, track: SpeechTrack) -> None:
         self.model, self._track = model, track
         spans = track.windows()
-        size = ceil(len(spans) / ceil(len(spans) / _MOST_WINDOWS_TOGETHER))
+        most = _WINDOWS_TOGETHER if track.recording.duration < _LONG else _WINDOWS_TOGETHER_IF_LONG
+        size = ceil(len(spans) / ceil(len(spans) / most))
         self._batches = [spans[first : first + size] for first in range(0, len(spans), size)]
         self._begun: Windows | None = None
 
