@@ -2,7 +2,8 @@
 
     uv run --group bench benchmarks/callbacks.py CORPORA [SNR_DB]
 
-The thresholds were chosen on AN4's even-numbered speakers, so this measures the odd-numbered ones.
+The thresholds were chosen on AN4's even-numbered speakers, so this measures the odd-numbered ones. Their failures
+were once looked at, and led to mending two faults, so they are not strictly held out.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Earmark's recogniser beside faster-whisper: speed, errors and word times.
+"""Earmark's recogniser beside faster-whisper: errors and word times.
 
 uv run --group bench benchmarks/recognition.py CORPORA [telephone] [times] [mandarin]
 """
@@ -6,7 +6,6 @@ uv run --group bench benchmarks/recognition.py CORPORA [telephone] [times] [mand
 import json
 import re
 import sys
-import time
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -16,7 +15,7 @@ from earmark import Summarizer
 
 
 def telephone(corpora):
-    """Each file goes to both in turn, models loaded, language detected, word times on."""
+    """Each file goes to both, with the language detected."""
     sets = {"harper-valley": [(row["path"], row["text"]) for row in corpus(corpora, "harper-valley")]}
     for name in ("asterisk-prompts", "timit"):
         sets[name] = [
@@ -24,25 +23,19 @@ def telephone(corpora):
             for n, (samples, rows) in enumerate(messages(corpus(corpora, name), [25, 12, 45, 20, 70]))
         ]
     peer, earmark, results = Peer(), Summarizer(), {}
-    peer.transcribe(warm_up := sets["timit"][0][0])
-    earmark.transcribe(warm_up)
     for name, files in sets.items():
-        results[name] = []
-        for path, reference in files:
-            theirs, began = peer.transcribe(path), time.perf_counter()
-            ours = earmark.transcribe(path)
-            seconds = time.perf_counter() - began
-            results[name].append(
-                (reference, ours.transcript, theirs["text"], ours.duration, seconds, theirs["seconds"])
-            )
+        heard = earmark.transcribe_many([path for path, _ in files])
+        results[name] = [
+            (reference, ours.transcript, peer.transcribe(path)["text"], ours.duration)
+            for (path, reference), ours in zip(files, heard, strict=True)
+        ]
     (WORK / "telephone" / "heard.json").write_text(json.dumps(results, indent=1))
     results["all"] = [row for rows in results.values() for row in rows]
     for name, rows in results.items():
-        references, ours, theirs, audio, our_time, their_time = zip(*rows, strict=True)
+        references, ours, theirs, audio = zip(*rows, strict=True)
         print(
             f"{name}: {len(rows)} files, {sum(audio):.0f} s; word error {word_error(references, ours):.2%}"
-            f" (peer {word_error(references, theirs):.2%}); {sum(audio) / sum(our_time):.1f} times real time,"
-            f" {sum(their_time) / sum(our_time):.2f} times the peer"
+            f" (peer {word_error(references, theirs):.2%})"
         )
 
 
@@ -66,7 +59,7 @@ def times(corpora):
 def mandarin(corpora):
     """Each sentence as a file of its own, with the language detected. Hearings are kept in .work/hearings."""
     earmark, rows = Summarizer(engine=Remembering()), corpus(corpora, "aishell")
-    heard = [earmark.transcribe(row["path"]).transcript for row in rows]
+    heard = [result.transcript for result in earmark.transcribe_many(row["path"] for row in rows)]
     print(
         f"aishell: {len(rows)} sentences, character error {character_error([row['text'] for row in rows], heard):.2%}"
     )
