@@ -7,7 +7,7 @@ from threading import Thread
 from earmark.errors import DeliveryError, InputError
 from earmark.service.config import MAIL
 from earmark.service.context import Context
-from earmark.service.delivery.gateways import send
+from earmark.service.delivery.gateways import apprise_service, send
 from earmark.service.delivery.notices import Notice, held_back, notice_of
 from earmark.service.delivery.rewriting import with_summary
 from earmark.service.logs import describe
@@ -33,6 +33,7 @@ class Courier:
 
     def run(self) -> None:
         context, patience = self._context, self._context.config.announce_after_seconds
+        self._read_addresses()
         with context.store.database.changes() as changes:
             while not context.stopping.is_set():
                 # After a stop, what is left gets its time to be summarised afresh.
@@ -48,6 +49,16 @@ class Courier:
         end = time.monotonic() + _LAST_SENDS
         for thread in list(self._busy.values()):
             thread.join(max(0, end - time.monotonic()))
+
+    def _read_addresses(self) -> None:
+        """Now, since Apprise takes most of a second to load, and a slip should show before the first message."""
+        for name, mailbox in self._context.config.mailboxes.items():
+            for label, destination in mailbox.destinations.items():
+                try:
+                    if destination.url:
+                        apprise_service(destination)
+                except DeliveryError as error:
+                    log.error("mailbox %s, %s: %s", name, label, error)
 
     def _deliver(self, route: tuple[str, str], delivery: Delivery) -> None:
         about = f"message {delivery.message_id} to {delivery.destination!r}"
