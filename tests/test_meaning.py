@@ -42,6 +42,12 @@ def summaries(text):
         ("The match is cancelled only if it rains.", "cancelled", "only if.*rains"),
         ("The match is cancelled, but only if it rains.", "cancelled", "only if.*rains"),
         ("If the part arrives, we will fit it tomorrow.", "fit|tomorrow", "if.*part arrives"),
+        ("The price is £450 for the move. That's if you strip the beds.", "450", "if.*strip"),
+        ("if the wind stays over twenty knots the ferry is cancelled tonight", "cancelled", "if"),
+        ("Your neighbour claims your dog bit her son on Sunday.", "bit", "neighbour claims"),
+        ("According to the driver, it was left with number 42.", "left|42", "according to the driver"),
+        ("听说公司下个月要裁员，周四开会。", "裁员", "听说"),
+        ("It's a girl, and now I have to call your mother.", "call", "i have to call"),
         ("We moved the visit from Tuesday to Thursday for you.", "tuesday", "tuesday to thursday"),
         (
             "The bill is two hundred and fifty dollars in all.",

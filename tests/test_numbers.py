@@ -127,3 +127,16 @@ def test_whisper_can_hear_a_number_digit_by_digit(default, monkeypatch):
     monkeypatch.setattr("earmark.facts.certainty._BEYOND_DOUBT", 3)
     callback = default.summarize(DATA / "number.flac").callback
     assert (callback.number, callback.sure) == ("6175550192", True)
+
+
+@pytest.mark.parametrize(
+    ("ending", "number"),
+    [
+        ("so let me know in the morning oh one one seven four nine six oh three two two", "01174960322"),
+        ("we are on oh two oh seven nine four six oh seven three oh", "02079460730"),
+        ("we shut at half six 0161 496 0287 cheers", "01614960287"),
+    ],
+)
+def test_without_punctuation_a_number_keeps_its_zeros_and_takes_no_time_in(default, ending, number):
+    opening = "hi it's Gwen from the garage the car is ready and you can fetch it whenever it suits you "
+    assert default.summarize_text(opening + ending).callback.number == number

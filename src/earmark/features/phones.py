@@ -12,7 +12,7 @@ FEWEST_DIGITS, _MOST_DIGITS = 6, 15
 _MOST_GROUPS = 16
 _WITH_A_LETTER, _DOUBTFUL = re.compile(r"[\d-]*[A-NP-Z][\d-]*", re.ASCII), 0.9
 _INSIDE_A_NUMBER = r"[,. ]*(?:dash|hyphen|then|and then|杠)?[,. ]*"
-_BEFORE_A_TIME = "before|after|until|till|by|past"
+_BEFORE_A_TIME = "before|after|until|till|by|past|half"
 _COUNTED = r"more|things?|hours?|days?|minutes?|times?|o'clock|[ap]\.?m\.?|last|other|of|[点月个天]"
 _MONEY = "dollars|pounds|euros|rupees|[块元]|[美欧日]元"
 

@@ -38,6 +38,8 @@ class Language:
     digit_spellings: Sequence[Sequence[str]] = ()
     """Ways to write digits out, each a list of words with their spacing, for hearing a number again."""
     number_word: str = r"\d"
+    beside_a_zero: str = NOTHING
+    """Words after which a guessed break would turn the "oh" of a number into an exclamation."""
     filler: str = NOTHING
     leans_forward: str = NOTHING
     """Words that a phrase cannot end on."""
@@ -54,7 +56,9 @@ class Language:
     denies_subject: str = NOTHING
     """The negations that deny a verb, and so bear on its subject too."""
     hedge: str = NOTHING
-    """Like a negation, it changes what follows it."""
+    """Like a negation, it changes what follows it: a doubt, or a claim that is someone else's."""
+    own_plan: str = NOTHING
+    """Says that the speaker will do it. Without this, the verb after it would read as an order."""
     new_clause: str = NOTHING
     """Opens a clause even where no comma says so."""
     turn: str = NOTHING
@@ -63,6 +67,8 @@ class Language:
     condition: str = NOTHING
     afterthought: str = NOTHING
     """The conditions that tend to follow what they govern."""
+    points_back: str = NOTHING
+    """Before a condition, it hangs that on what was just said: "that's if"."""
     values: Mapping[str, str] = field(default_factory=dict)
     """Days, dates and numbers by kind; an earlier kind wins an overlap."""
     limit: str = NOTHING

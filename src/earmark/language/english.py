@@ -51,6 +51,7 @@ ENGLISH = Language(
         [f" {digit}" for digit in range(10)],
     ),
     number_word=rf"\d|\b(?:{_NUMBER_WORD}|oh|double|triple)\b",
+    beside_a_zero=rf"oh(?= (?:{_NUMBER_WORD}|oh|double) )|(?:{_NUMBER_WORD})(?= oh (?!and |also |yeah |by ))",
     filler=r"u+[mh]+|uhm|erm|(?<!the )(?<!an )er|hm+|mm+(?<!\d mm)|ah+|(?<=[,.] )(?:you know|like)(?= ,)",
     leans_forward=(
         "a|an|the|my|your|our|their|of|to|for|from|with|at|and|or|but|so|because|if|i|we|they|he|she|is|are|was|were"
@@ -85,6 +86,19 @@ ENGLISH = Language(
     hedge=(
         r"might|(?<!of )(?<!in )may(?= (?!the |\d|[,.]|first|second|third))|maybe|perhaps|probably|possibly|unlikely"
         r"|otherwise|or else|allegedly|supposed to|(?:nearly|almost)(?= [a-z]+ed )|(?:was|were) going to"
+        r"|hopefully|apparently|supposedly|reportedly|presumably|could (?:just |well )?be|(?:i|we) (?:suspect|doubt)"
+        # Someone else's word, with whose it is.
+        r"|according to (?:(?:the|a|an|their|his|her|my|your|our|one) )?[^ ,.]+|rumou?rs?(?: (?:is|has it))?|word is"
+        r"|(?!(?:the|a|any|your|our|my|their|his|her|of|in|from|with|insurance|two|small) )[^ ,.]+"
+        r" (?:(?:is|was|are|were|keeps|been|now|still|also) )*"
+        r"(?:claim(?:ed|ing|s(?! (?:[,.]|adjuster|department|team|office|handler|line|at|for|are) ))|reckons|swears"
+        r"|swore|insist(?:s|ed|ing)|alleg(?:es|ed|ing)|accus(?:es|ed|ing)|suspects|thinks|believes"
+        r"|(?:is|are|keeps|'s) saying|telling (?:people|everyone|everybody))|(?:they|people) (?:claim|reckon|insist)"
+        r"|[^ ,.]+ (?:says|said)(?= (?:that )?(?:you|your) )"
+    ),
+    own_plan=(
+        r"(?:i|we)(?:'ll| will| can| could| must|(?:(?:'ve| have)? got| have| need| want|'d like|'(?:m|re) going) to"
+        r"|'(?:m|re) gonna)(?= (?:(?:just|also|then|now) )?(?!you |be |say |let |tell |get [,.])[a-z]+ )"
     ),
     new_clause=(
         r"but|because|'?cause|although|though|whereas|which|unless|otherwise"
@@ -104,6 +118,7 @@ ENGLISH = Language(
         r"|on condition|subject to|in case)"
     ),
     afterthought="only|unless|as|so|provided|providing|assuming|on|subject",
+    points_back="that's|(?:this|that) is",
     values={
         "date": (
             rf"{_MONTH} (?:the )?(?:{_ORDINAL}|\d\d?)(?: (?:, )?(?:19|20)\d\d)?"

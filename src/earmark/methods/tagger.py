@@ -10,13 +10,14 @@ from earmark.language.reading import Reading
 from earmark.methods.scores import Request, Scores
 from earmark.models.sessions import ASSETS
 from earmark.models.tagger import FACT_LABELS, TaggerModel, Tags
-from earmark.records import CATEGORIES, Floats
+from earmark.records import CATEGORIES, Floats, Reals
 from earmark.speech.frames import Mask, runs
 
 # Chosen on data/dev. Gains are in units of one certain fact word.
 _DETAIL, _FUNCTION_WORD, _WORTH_A_PLACE = 0.35, 0.2, 0.04
-_BOLDNESS = 0.6  # an exponent: a missed fact costs more than a spare word, so middling chances count for more
-_NEW_STRETCH, _CUT, _CUT_IN_PHRASE, _DANGLING = 0.08, 0.04, 0.2, 0.25
+_BOLDNESS = 0.5  # an exponent: a missed fact costs more than a spare word, so middling chances count for more
+_TIME_OR_PLACE, _FIRM_OF_A_NAMED_CALLER, _CROWDING = 1.4, 0.45, 0.4
+_NEW_STRETCH, _CUT, _CUT_IN_PHRASE, _DANGLING = 0.06, 0.04, 0.16, 0.25
 _RATIO_DETAIL, _RATIO_CUT, _RATIO_DANGLING = 0.9, 0.05, 0.15
 _URGENT = 0.1  # missing an urgent message costs more than a false alarm
 _LONGEST_NAME, _LONGEST_CLAUSE = 4, 16
@@ -55,7 +56,11 @@ class Tagger:
 
 def _for_the_facts(reading: Reading, tags: Tags) -> Scores:
     language, fact, detail = reading.language, tags.chance(*FACT_LABELS), tags.chance("detail")
-    weights = np.where([reading.is_content(n) for n in range(len(reading))], 1, _FUNCTION_WORD)
+    is_content = np.array([reading.is_content(n) for n in range(len(reading))])
+    weights = np.where(is_content, 1, _FUNCTION_WORD) * _by_kind(reading, tags, fact + 0.1 * detail + 1e-4)
+    # A fact of five words is not worth five of one word.
+    neighbours = np.convolve(np.pad(fact * is_content, 2), [0.5, 1, 0, 1, 0.5], "valid")
+    weights *= ((1 + neighbours) / 2) ** -_CROWDING
     weights[_found(reading, language.courtesy)] = 0
     runs_on = np.equal(reading.breaks, Break.NONE)
     return Scores(
@@ -65,6 +70,14 @@ def _for_the_facts(reading: Reading, tags: Tags) -> Scores:
         + _CUT_IN_PHRASE * tags.goes_on,
         opening_losses=_NEW_STRETCH + _DANGLING * _found(reading, language.leans_back) * (fact < 0.5),
     )
+
+
+def _by_kind(reading: Reading, tags: Tags, whole: Reals) -> Reals:
+    """A time or a place cannot be guessed from the rest, and a firm says little once the caller is named."""
+    is_named = tags.chance("who").max() > 0.5 and reading.language.code != "zh"  # there, a name is often a surname
+    firm = _FIRM_OF_A_NAMED_CALLER if is_named else 1
+    weights: Reals = 1 + ((_TIME_OR_PLACE - 1) * tags.chance("when", "where") + (firm - 1) * tags.chance("org")) / whole
+    return weights
 
 
 def _for_a_shorter_text(reading: Reading, tags: Tags) -> Scores:
@@ -87,6 +100,7 @@ def _found(reading: Reading, pattern: str) -> Mask:
 def _with_missing_breaks(reading: Reading, tags: Tags) -> list[Break]:
     """Predicted breaks count only in stretches too long to have been punctuated."""
     predicted = np.where(tags.breaks[:, Break.NONE] < 0.5, tags.breaks[:, 1:].argmax(axis=1) + 1, Break.NONE)
+    predicted[[n for words in reading.find(reading.language.beside_a_zero) for n in words]] = Break.NONE
     breaks = list(reading.breaks)
     for start, stop in runs(np.equal(breaks, Break.NONE)):
         if stop - start > _LONGEST_CLAUSE:

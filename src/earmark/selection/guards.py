@@ -31,10 +31,12 @@ def find_guards(reading: Reading, known_names: Sequence[range] = ()) -> Guards:
     negations = list(reading.find(language.negation))
     hedges, conditions = list(reading.find(language.hedge)), list(reading.find(language.condition))
     limits = {limit.stop: limit for limit in reading.find(language.limit) if not reading.breaks[limit[-1]]}
-    whole = [*names, *negations, *hedges, *conditions, *reading.find(language.bound)]
+    plans = list(reading.find(language.own_plan))
+    whole = [*names, *negations, *hedges, *conditions, *plans, *reading.find(language.bound)]
     whole += [range(limits.get(value.words.start, value.words).start, value.words.stop) for value in values]
     valued = {n for value in values for n in value.words}
-    needs = [link for cue in negations + hedges for link in _scope_links(reading, cue)]
+    needs = [link for cue in negations for link in _scope_links(reading, cue, _scope(reading, cue))]
+    needs += [link for cue in hedges for link in _scope_links(reading, cue, _hedged(reading, cue))]
     needs += [link for cue in negations for link in _subject_links(reading, cue)]
     needs += [link for cue in conditions for link in _condition_links(reading, cue, valued)]
     # "Saturday at" is no phrase.
@@ -42,6 +44,7 @@ def find_guards(reading: Reading, known_names: Sequence[range] = ()) -> Guards:
         (n, n + 1) for (*_, n) in reading.find(language.leans_forward) if n + 1 in valued and not reading.breaks[n]
     ]
     needs += [*_change_links(reading, values), *_relative_links(reading, names), *_label_links(reading)]
+    needs += [(verb, plan.start) for plan in plans for verb in _verb_after(reading, plan)]
     return Guards(
         whole, needs, list(_repeats(reading, names, valued)), [*_retracted(reading, values, names), *_recanted(reading)]
     )
@@ -61,9 +64,17 @@ def _scope(reading: Reading, cue: range) -> range:
     return range(cue.stop, min(stop, cue.stop + _LONGEST_SCOPE))
 
 
-def _scope_links(reading: Reading, cue: range) -> Iterator[Link]:
+def _hedged(reading: Reading, cue: range) -> range:
+    """A hedge that opens its sentence reaches over its comma: "Apparently, it's sold"."""
+    scope, sentence = _scope(reading, cue), reading.sentences[cue[-1]]
+    opens = not any(map(reading.is_content, range(reading.clauses[cue.start].start, cue.start)))
+    if opens and cue.stop + len(scope) < sentence.stop and len(scope) <= 1:
+        return range(cue.stop, reading.clauses[cue.stop + len(scope)].stop)[:_LONGEST_SCOPE]
+    return scope
+
+
+def _scope_links(reading: Reading, cue: range, scope: range) -> Iterator[Link]:
     """What a "not" governs needs it, and it needs what it denies."""
-    scope = _scope(reading, cue)
     yield from ((n, cue.start) for n in scope)
     head = next(filter(reading.is_content, scope), None)
     if head is not None:
@@ -72,6 +83,11 @@ def _scope_links(reading: Reading, cue: range) -> Iterator[Link]:
         yield cue.start, scope[-1]
     elif cue.start > reading.clauses[cue.start].start:
         yield cue.start, cue.start - 1
+
+
+def _verb_after(reading: Reading, plan: range) -> list[int]:
+    """Of "I have to call your mother", "call your mother" alone would be a request."""
+    return list(filter(reading.is_content, range(plan.stop, reading.clauses[plan[-1]].stop)[:2]))[:1]
 
 
 def _subject_links(reading: Reading, cue: range) -> Iterator[Link]:
@@ -91,6 +107,10 @@ def _condition_links(reading: Reading, cue: range, valued: set[int]) -> Iterator
     yield from ((cue.start, n) for n in content if n in valued)
     governed = [n for n in _conditional(reading, cue, body, sentence) if reading.is_content(n)]
     yield from ((n, cue.start) for n in governed)
+    # Where the breaks are only guessed, the condition may govern anything that follows it closely.
+    nearby = range(cue.stop, min(len(reading), cue.stop + _LONGEST_SCOPE))
+    if not any(word.after.strip() for word in reading.words[max(0, cue.start - _LONGEST_SCOPE) : nearby.stop]):
+        yield from ((n, cue.start) for n in nearby if reading.is_content(n))
     if governed and governed[-1] < cue.start:  # or it would seem to govern whatever was kept before it
         yield cue.start, governed[-1]
 
@@ -101,6 +121,8 @@ def _conditional(reading: Reading, cue: range, body: range, sentence: range) -> 
     said_before = range(own.start, cue.start)
     if reading.language.space and any(map(reading.is_content, said_before)):
         return said_before[-_LONGEST_SCOPE:]
+    if own.start and reading.has(reading.language.points_back, said_before):
+        return range(reading.sentences[own.start - 1].start, own.start)[-_LONGEST_SCOPE:]
     restricts = reading.opens_with(reading.language.afterthought, cue.start)
     if body.stop < sentence.stop and not (restricts and own.start > sentence.start):
         following = reading.clauses[body.stop]
