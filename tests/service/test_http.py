@@ -1,3 +1,6 @@
+import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -7,7 +10,7 @@ from pathlib import Path
 import httpx2
 import openai
 import pytest
-from conftest import DATA, EXAMPLE, silence, write_wav
+from conftest import DATA, EXAMPLE, ROOT, silence, write_wav
 from fastapi.routing import iter_route_contexts
 from prometheus_client.parser import text_string_to_metric_families
 from running import Mock, Service, eventually
@@ -69,6 +72,14 @@ def test_an_upload_gives_what_the_command_line_gives_and_can_be_fetched_and_dele
     assert service.api.delete(place).status_code == 204
     assert service.api.get(place).status_code == 404
     assert answer.json()["id"] not in [each["id"] for each in service.messages(q="Dana")]
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
+def test_the_manuals_request_works(service):
+    line = re.search("^curl .*", (ROOT / "docs" / "http.md").read_text("utf-8"), re.M)[0]
+    environment = {"PATH": os.environ["PATH"], "EARMARK_TOKEN": service.token()}
+    command = line.replace("http://127.0.0.1:8000", service.url)
+    assert b"412-555-0143" in subprocess.run(command, shell=True, env=environment, cwd=ROOT, capture_output=True).stdout
 
 
 def test_queued_uploads_are_listed_a_page_at_a_time(service):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -31,6 +31,8 @@ _HEADERS = (b"RIFF", b".snd", b"OggS", b"fLaC", b"#!AMR", b"NIST_1A")
 _CONTAINERS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,nistsphere,ogg,qcp,voc,w64,wav,wv"
 )
+# PyAV 18, the last for Python 3.11, fails on a tag that is not UTF-8 unless told not to. Later ones refuse the option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 _SAMPLES_AT_ONCE = 1 << 16
 _LOWEST_RATE = 2000
 _UNITS = (("hours", 3600), ("minutes", 60), ("seconds", 1))
@@ -58,7 +60,7 @@ def _opened(file: BinaryIO, suffix: str) -> av.container.InputContainer:
             raise InputError("16-bit samples at an unknown rate: name it .sln for 8 kHz, or .sln16 for 16 kHz")
         demuxer, rate = HEADERLESS[suffix]
         options = {"sample_rate": str(rate)} if rate else {}
-    container = av.open(_Nameless(file), "r", format=demuxer, options=options, metadata_errors="ignore")
+    container = av.open(_Nameless(file), "r", format=demuxer, options=options, **_ANY_TAGS)
     if not container.streams.audio:
         container.close()
         raise InputError("the file has no sound track")
