@@ -21,8 +21,7 @@ def load(tmp_path, content):
 def test_secrets_come_from_the_environment_however_the_file_was_saved(tmp_path, monkeypatch, encoding):
     monkeypatch.setenv("PASSWORD", "a@b/c")
     destinations = load(tmp_path, CLEAN.replace("\n", "\r\n").encode(encoding)).mailbox("销售").destinations
-    assert list(destinations) == ["json", "json-2"]
-    assert destinations["json"].url == "json://user:a%40b%2Fc@localhost"
+    assert [each.url for each in destinations.values()] == ["json://user:a%40b%2Fc@localhost", "json://localhost"]
 
 
 @pytest.mark.parametrize(
@@ -32,9 +31,11 @@ def test_secrets_come_from_the_environment_however_the_file_was_saved(tmp_path, 
         ("keep_day = 3", "keep_day: no such setting"),
         (CLEAN, "the environment variable PASSWORD is not set"),
         ('mailboxes.1.notify = [{sms = "555"}]', "needs a [kannel] section"),
-        ('mailboxes.1.notify = [{url = "hunter2", skip = ["junk"]}]', "mailboxes.1.notify.1.skip.1"),
+        ('mailboxes.1.notify = [{url = "json://hunter2", skip = ["junk"]}]', "mailboxes.1.notify.1.skip.1"),
         ('[kannel]\npassword = "hunter2"', "kannel.username: missing"),
         ('database = "mysql://root:hunter2@db"', "must start with postgresql://"),
+        ('mailboxes.1.notify = ["hunter2"]', "url must start with its kind"),
+        ("keep_days = true", "keep_days: Input should be a valid number"),
         ('method = "best"', "method must be one of"),
         ("a = " + "[" * 5000, "nested too deeply"),
     ],

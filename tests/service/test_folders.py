@@ -27,7 +27,7 @@ def hook():
 def test_a_voicemail_reaches_its_owner_and_the_spool_is_untouched(tmp_path, hook):
     service = service_with(tmp_path, hook)
     leave_message(service.spool, SHORT, caller='"Earlier" <1>')
-    for name in ("unavail.wav", "tmp/recording.wav", "INBOX/msg0000-bak.wav"):
+    for name in ("unavail.wav", "tmp/recording.wav", "INBOX/msg0007-bak.wav"):
         shutil.copy(EXAMPLE, service.spool / "default" / "8001" / name)
     with service:
         leave_message(service.spool, {".wav": EXAMPLE.read_bytes(), ".gsm": b"worse"}, caller='"100% Roofing" <1002>')
@@ -63,6 +63,37 @@ def test_renumbering_moving_and_copying_neither_repeat_nor_miss(tmp_path, hook):
         assert [each["call"]["number"] for each in service.settled(6) if each["urgent"]].count("104") == 1
     callers = {path: sorted(text[:3] for text in hook.texts(path)) for path in ("8001", "8002", "other")}
     assert callers == {"8001": ["100", "101", "102", "103", "104"], "8002": ["103"], "other": ["105"]}
+
+
+def test_freepbxs_links_a_returned_forward_and_stranded_audio(tmp_path, hook):
+    service = service_with(tmp_path, hook)
+    (service.spool / "default" / "8001" / "INBOX").mkdir(parents=True)
+    for name in ("aliases", "device"):
+        (service.spool / name).mkdir()
+        (service.spool / name / "8001").symlink_to(service.spool / "default" / "8001")
+    with service:
+        sidecar = leave_message(service.spool, SHORT, msg_id="1-1")
+        service.settled(1)
+        shutil.copy(sidecar.with_suffix(".ogg"), sidecar.with_name("msg0009.ogg"))
+        leave_message(service.spool, {".ogg": (DATA / "parcel.flac").read_bytes()}, msg_id="1-1", duration=9)
+        shutil.copy(DATA / "number.flac", sidecar.with_name("msg0010.ogg"))  # unknown, so it is taken in the end
+        assert [each["source"] for each in service.settled(3)] == ["msg0010.ogg", "msg0001.ogg", "msg0000.ogg"]
+    assert len(hook.texts()) == len(hook.texts("8001")) == 3
+
+
+def test_what_waits_reaches_its_recipient_after_the_destinations_are_edited(tmp_path, hook):
+    def notify(*names):
+        return f"mailboxes.8001.notify = {[f'json://{hook.address}/{name}' for name in names]}"
+
+    hook.status = 503
+    with Service(tmp_path, notify("ann", "typo")) as service:
+        leave_message(service.spool, SHORT)
+        eventually(lambda: hook.refused > 1)
+        service.kill()
+        hook.status, config = 200, service.home / "earmark.toml"
+        config.write_text(config.read_text().replace(notify("ann", "typo"), notify("bob", "ann")))
+        service.start().settled(1)
+    assert sorted(request["path"] for request in hook.requests) == ["/ann", "/bob"]
 
 
 def test_what_the_gateway_refused_is_delivered_after_a_restart(tmp_path, hook):

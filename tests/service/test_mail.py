@@ -91,6 +91,7 @@ def test_with_no_model_the_original_goes_out(tmp_path):
         service.run("mail", given=original)
         (message,) = service.settled(1)
         assert "no recogniser" in message["error"]
+        eventually(lambda: service.api.get("/health").status_code == 503)
         assert service.mails() == [original]
 
 
@@ -106,13 +107,26 @@ def test_past_its_deadline_the_original_goes_out_once(tmp_path):
 
 
 def test_with_no_service_the_original_goes_out_and_is_summarised_later(tmp_path):
-    hook, original = Mock(), asterisk_mail(SHORT)
-    service = Service(tmp_path, f'mailboxes."*".notify = [{{url = "json://{hook.address}"}}]')
-    assert service.run("mail", given=original).returncode == 0
-    assert service.mails() == [original]
-    with service:
-        service.settled(1)
-    assert (len(hook.texts()), service.mails()) == (1, [original])
+    hook, originals = Mock(), [asterisk_mail(SHORT, number=number) for number in ("1", "2")]
+    service = Service(tmp_path, f'mailboxes."*".notify = ["json://{hook.address}"]')
+    for count, original in enumerate(originals, 1):
+        assert service.run("mail", given=original).returncode == 0
+        assert service.mails() == originals[:count]
+        with service:
+            service.settled(count)
+    assert [text[:5] for text in hook.texts()] == ["Bob 2"]  # the other came before the very first start
+    assert service.mails() == originals
+
+
+def test_a_mailed_message_that_turns_out_urgent_is_no_longer_held(tmp_path):
+    hook = Mock()
+    notify = f'[{{url = "json://{hook.address}", skip = ["business"]}}]'
+    with Service(tmp_path, f'mailboxes.8001 = {{addresses = ["Sam <sam@example.org>"], notify = {notify}}}') as service:
+        service.run("mail", given=asterisk_mail(EXAMPLE.read_bytes()))
+        assert "held" in [each["state"] for each in service.settled(1)[0]["deliveries"]]
+        leave_message(service.spool, {".wav": EXAMPLE.read_bytes()}, folder="Urgent")
+        eventually(hook.texts)
+        assert len(service.messages()) == len(service.messages(urgent=True)) == 1
 
 
 def test_what_a_dead_service_left_is_passed_on_once_by_later_commands(tmp_path):

@@ -17,6 +17,8 @@ from running import Mock, Service, eventually, free_port
 
 from earmark.errors import StoreError
 from earmark.records import Call
+from earmark.service.config import load_config
+from earmark.service.intake.mails import mailed_arrivals
 from earmark.service.store import Store
 from earmark.service.store.arrival import Arrival
 from earmark.service.store.schema import metadata
@@ -185,3 +187,4 @@ def test_mail_reaches_an_smtp_server_through_sendmail_and_through_apprise(tmp_pa
     assert notice.get_body().get_content_type() == "text/plain"
     assert message["transcript"] in notice.get_body().get_content()
     assert next(notice.iter_attachments()).get_content_type() == "audio/mpeg"
+    assert mailed_arrivals(notice.as_bytes(), "imap", load_config(str(service.home), None)) == []

@@ -110,7 +110,7 @@ def _with_missing_breaks(reading: Reading, tags: Tags) -> list[Break]:
 
 def _stretches(chances: Floats, breaks: list[Break]) -> list[range]:
     found: list[range] = []
-    for n in np.flatnonzero(chances > min(0.5, max(0.25, chances.max() / 2))).tolist():
+    for n in np.flatnonzero(chances > min(0.5, max(0.25, float(chances.max()) / 2))).tolist():
         if found and found[-1].stop == n and not breaks[n - 1] and len(found[-1]) < _LONGEST_NAME:
             found[-1] = range(found[-1].start, n + 1)
         else:

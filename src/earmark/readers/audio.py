@@ -60,7 +60,7 @@ def _opened(file: BinaryIO, suffix: str) -> av.container.InputContainer:
             raise InputError("16-bit samples at an unknown rate: name it .sln for 8 kHz, or .sln16 for 16 kHz")
         demuxer, rate = HEADERLESS[suffix]
         options = {"sample_rate": str(rate)} if rate else {}
-    container = av.open(_Nameless(file), "r", format=demuxer, options=options, **_ANY_TAGS)
+    container: av.container.InputContainer = av.open(_Nameless(file), "r", format=demuxer, options=options, **_ANY_TAGS)
     if not container.streams.audio:
         container.close()
         raise InputError("the file has no sound track")
@@ -134,7 +134,7 @@ def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
 
 
 def _as_array(frame: av.AudioFrame) -> Floats:
-    return np.nan_to_num(np.asarray(frame.to_ndarray(), np.float32), posinf=0, neginf=0)
+    return np.asarray(np.nan_to_num(frame.to_ndarray(), posinf=0, neginf=0), np.float32)
 
 
 def _gather(blocks: Iterator[Floats], most_seconds: Seconds) -> Floats:

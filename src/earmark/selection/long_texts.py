@@ -29,7 +29,7 @@ def search_any_length(
     claims = np.array([costs[block][claimed[block]].sum() for block in blocks], float)
     if budget <= _SMALL_BUDGET:
         merit = [np.inf if rules.wanted & {*block} else worth[block][claimed[block]].sum() for block in blocks]
-        others = np.argsort(np.negative(merit), kind="stable")[_BLOCKS_FOR_A_SMALL_BUDGET:]
+        others = np.argsort(-np.array(merit, float), kind="stable")[_BLOCKS_FOR_A_SMALL_BUDGET:]
         return search(
             lattice, replace(rules, banned=rules.banned.union(*(blocks[n] for n in others))), budget, fill=fill
         )

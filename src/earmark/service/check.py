@@ -11,12 +11,13 @@ from pathlib import Path
 from earmark.errors import InputError, SettingsError
 from earmark.pipeline import Summarizer
 from earmark.readers.contacts import read_contacts
-from earmark.service.config import Config, Destination, Imap
+from earmark.service.config import Config, Destination, Imap, Watch, plain_name
 from earmark.service.delivery import gateways
 from earmark.service.delivery.notices import Notice
 from earmark.service.engine import load_models
 from earmark.service.intake.folders import check_folder
 from earmark.service.intake.imap import imap_name, opened
+from earmark.service.intake.spool import spool_mailbox
 from earmark.service.logs import describe
 from earmark.service.store import Store
 from earmark.settings import LANGUAGES
@@ -39,9 +40,11 @@ def _checks(config: Config, send: bool) -> Iterator[tuple[str, Check]]:
     yield f"home {config.home}", partial(_home, config.home)
     yield "database", partial(_database, config)
     for source in config.watch:
-        yield f"folder {source.folder}", partial(_folder, source.folder)
+        yield f"folder {source.folder}", partial(_folder, config, source)
     for account in config.imap:
         yield imap_name(account), partial(_imap, account)
+    for name in filter(None, [*(source.mailbox for source in config.watch), *(each.mailbox for each in config.imap)]):
+        yield f"mailbox {name}", partial(_is_listed, config, name)
     yield "sendmail", partial(_sendmail, config)
     options = [config.options_for(name) for name in ("", *config.listed)]
     for path in sorted({each["contacts"] for each in options} - {None}):
@@ -50,6 +53,8 @@ def _checks(config: Config, send: bool) -> Iterator[tuple[str, Check]]:
         if any(each["language"] in (None, language) for each in options):
             yield f"models for {language}", partial(_models, config, language)
     for name, mailbox in config.mailboxes.items():
+        if not mailbox.notify:
+            yield f"mailbox {name}", lambda: "it has no destinations, so its messages are only stored"
         for label, destination in mailbox.destinations.items():
             yield f"mailbox {name}, {label}", partial(_destination, config, destination, send)
 
@@ -75,15 +80,24 @@ def _database(config: Config) -> str:
     return f"{sum(store.messages.counts().values())} messages"
 
 
-def _folder(folder: Path) -> None:
+def _folder(config: Config, source: Watch) -> str | None:
     def refuse(error: OSError) -> None:
         raise InputError(f"cannot read {error.filename}: run the service as the phone system's user")
 
-    check_folder(folder)
-    for parent, _, names in os.walk(folder, onerror=refuse):
+    check_folder(source.folder)
+    mailboxes = set()
+    for parent, _, names in os.walk(source.folder, onerror=refuse):
+        mailboxes.add(source.mailbox or spool_mailbox(Path(parent)))
         for path in (os.path.join(parent, name) for name in names):
             if not os.access(path, os.R_OK) and os.path.exists(path):
                 refuse(OSError(0, "", path))
+    untold = sorted(name for name in mailboxes if name and not config.mailbox(plain_name(name)).notify)
+    return f"nobody is told of messages for {', '.join(untold)}" if untold else None
+
+
+def _is_listed(config: Config, name: str) -> None:
+    if config.listed and plain_name(name) not in config.listed:
+        raise SettingsError("a source names it, but it is not under [mailboxes]")
 
 
 def _imap(account: Imap) -> str:

@@ -2,16 +2,18 @@
 
 import os
 import re
+import shlex
+from email.utils import parseaddr
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
+from zlib import crc32
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
-    PositiveFloat,
     PositiveInt,
     ValidationError,
     ValidationInfo,
@@ -28,7 +30,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 def _beside_the_file(path: Path, about: ValidationInfo) -> Path:
-    return Path(about.context or "", path.expanduser()).absolute()
+    return Path(about.context or "", os.path.expanduser(path)).absolute()
 
 
 def _web_address(url: str) -> str:
@@ -37,6 +39,21 @@ def _web_address(url: str) -> str:
     return url.rstrip("/")
 
 
+def _command(line: str) -> str:
+    if not shlex.split(line):
+        raise ValueError("must be a command")
+    return line
+
+
+def _bare_address(given: str) -> str:
+    """From "Sam <sam@example.org>" or "+1 (412) 555-0100"."""
+    address = re.sub(r"[ ().-]", "", given) if re.fullmatch(r"[+\d ().-]+", given) else parseaddr(given)[1]
+    if not address or "," in given.rpartition('"')[2]:
+        raise ValueError("must be one mail address or phone number")
+    return address
+
+
+Positive = Annotated[float, Field(gt=0, strict=True)]  # `true` is no number of days
 Place = Annotated[Path, AfterValidator(_beside_the_file)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Port = Annotated[int, Field(ge=1, le=65535)]
@@ -56,10 +73,17 @@ class Destination(Section):
     transcript: bool = False
     audio: bool = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_url(cls, given: Any) -> Any:
+        return {"url": given} if isinstance(given, str) else given
+
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if (self.url is None) == (self.sms is None):
             raise ValueError("give either url (for Apprise) or sms (a number, for Kannel)")
+        if self.url is not None and not re.match(r"\w{2,20}://", self.url):
+            raise ValueError("url must start with its kind, such as mailto://")
         if self.sms is not None and not re.fullmatch(r"\+?[\d ().-]{3,}", self.sms):
             raise ValueError("sms must be one phone number")
         return self
@@ -72,20 +96,18 @@ class Hearing(Section):
 
 
 class Mailbox(Hearing):
-    addresses: list[str] = []
+    addresses: list[Annotated[str, AfterValidator(_bare_address)]] = []
     token: Secret | None = None
     notify: list[Destination] = []
 
     @property
     def destinations(self) -> dict[str, Destination]:
-        """By a name that outlasts a corrected number or password, so that what waits goes to the mended address."""
-        named: dict[str, Destination] = {}
-        for destination in self.notify:
-            base = name = destination.name or (destination.url or "sms").partition(":")[0][:20]
-            while name in named or name == MAIL:
-                name = f"{base}-{int(name.removeprefix(base).lstrip('-') or 1) + 1}"
-            named[name] = destination
-        return named
+        """By a name that does not hang on their order, so that what waits for one never goes to another."""
+        kinds = [destination.name or (destination.url or "sms").partition(":")[0] for destination in self.notify]
+        return {
+            kind if [*kinds, MAIL].count(kind) == 1 else f"{kind}-{crc32(str(to.url or to.sms).encode()):08x}": to
+            for kind, to in zip(kinds, self.notify, strict=True)
+        }
 
 
 class Watch(Section):
@@ -123,8 +145,8 @@ class Twilio(Section):
 
 
 class Mail(Section):
-    sendmail: Annotated[str, Field(min_length=1)] = DEFAULT_SENDMAIL
-    deadline_seconds: PositiveFloat = DEFAULT_DEADLINE
+    sendmail: Annotated[str, AfterValidator(_command)] = DEFAULT_SENDMAIL
+    deadline_seconds: Positive = DEFAULT_DEADLINE
 
 
 class Http(Section):
@@ -137,8 +159,8 @@ class Http(Section):
 class Config(Hearing):
     home: Path
     database: Secret | None = None
-    keep_days: PositiveFloat | None = None
-    announce_after_seconds: PositiveFloat = 900
+    keep_days: Positive | None = None
+    announce_after_seconds: Positive = 900
     most_megabytes: Annotated[float, Field(gt=0, le=500)] = 100
     most_minutes: Annotated[float, Field(gt=0, le=240)] = 60
     recognizer: str | None = None
@@ -161,6 +183,8 @@ class Config(Hearing):
             raise ValueError("[twilio] needs public_url under [http]: Twilio signs the address that it calls")
         if not self.kannel and any(to.sms for mailbox in self.mailboxes.values() for to in mailbox.notify):
             raise ValueError("a destination with sms needs a [kannel] section; for other gateways give an Apprise url")
+        if ANY_OTHER in self.mailboxes and (self.mailboxes[ANY_OTHER].token or self.mailboxes[ANY_OTHER].addresses):
+            raise ValueError('only a named mailbox can have a token or addresses, not "*"')
         if len({plain_name(name) for name in self.mailboxes}) < len(self.mailboxes):
             raise ValueError("a mailbox is listed twice: NAME and NAME@default are the same")
         return self

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field, replace
 from threading import Event
 
-from earmark.service.config import Config
+from earmark.service.config import Config, plain_name
 from earmark.service.mail_queue import MailQueue
 from earmark.service.store import Store
 from earmark.service.store.arrival import Arrival
@@ -27,6 +27,7 @@ class Context:
 
     def take(self, arrival: Arrival) -> int | None:
         """Stores a message with its deliveries. Returns its number, or None if it was taken before."""
+        arrival = replace(arrival, mailbox=plain_name(arrival.mailbox))
         if arrival.file and len(arrival.file) > self.config.most_bytes:
             arrival = replace(arrival, file=None, error=self.config.too_large)
         destinations = list(self.config.mailbox(arrival.mailbox).destinations) if arrival.send else []

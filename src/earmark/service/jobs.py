@@ -16,10 +16,11 @@ _MOST_CRASHES = 2
 _MOST_STARTS = 8  # a message that takes the whole service down with it must not do so for ever
 
 
-def summarize_message(number: int, config: Config, store: Store, engine: Engine) -> None:
+def summarize_message(number: int, config: Config, store: Store, engine: Engine) -> str | None:
+    """Returns the cause if the service is at fault."""
     messages, began = store.messages, time.monotonic()
     if not (message := messages.get(number)) or message.status != "queued":
-        return
+        return None
     messages.change(number, attempts=message.attempts + 1)
     task = Task(
         message.name,
@@ -39,8 +40,10 @@ def summarize_message(number: int, config: Config, store: Store, engine: Engine)
     status, words = result.pop("status"), result.pop("words", [])
     messages.change(number, only_if="queued", status=status, result=result, words=words)
     log.info("message %d: %s, in %.3f s", number, status, time.monotonic() - began)
-    if result.get("fault") == "service":
-        log.error("message %d: %s", number, result["error"])
+    if result.get("fault") != "service":
+        return None
+    log.error("message %d: %s", number, result["error"])
+    return str(result["error"])
 
 
 def work_alone(context: Context, engine: Engine) -> None:
@@ -48,7 +51,9 @@ def work_alone(context: Context, engine: Engine) -> None:
     with context.store.database.changes() as changes:
         while not context.stopping.is_set():
             context.troubles.pop("summarising", None)
-            if waiting := context.store.messages.waiting("queued", 1):
-                summarize_message(waiting[0].id, context.config, context.store, engine)
-            else:
+            if not (waiting := context.store.messages.waiting("queued", 1)):
                 changes.next()
+            elif fault := summarize_message(waiting[0].id, context.config, context.store, engine):
+                context.troubles["models"] = fault
+            else:
+                context.troubles.pop("models", None)

@@ -85,7 +85,9 @@ class Courier:
         notice = notice_of(message, config.options_for(message.mailbox)["language"], config.http.public_url)
         if delivery.destination == MAIL:
             return "sent", self._pass_mail_on(delivery, message, notice)
-        if not (destination := config.mailbox(message.mailbox).destinations.get(delivery.destination)):
+        destinations = config.mailbox(message.mailbox).destinations
+        if not (destination := destinations.get(delivery.destination)):
+            self._deliveries.add_missing(message.id, list(destinations))  # one of them may have taken its place
             return "failed", "this destination is no longer in the configuration"
         if not delivery.by_hand and (reason := held_back(message, destination)):
             return "held", reason

@@ -11,6 +11,10 @@ _INSTEAD_OF_A_SUMMARY = {
     "en": ("Missed call, no message", "New voicemail, not summarised. Please listen to it"),
     "zh": ("未接来电，没有留言", "有新留言，未能摘要，请收听"),
 }
+_TITLES = {
+    "en": ("Missed call", "Urgent voicemail", "Voicemail", " from "),
+    "zh": ("未接来电", "紧急留言", "留言", "："),
+}
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,10 @@ def notice_of(message: Stored, language: str | None = None, public_url: str | No
         words = missed if message.status == "no_speech" else unsummarised
         text = caller_prefix(message.call, words) + words
     who = " ".join(filter(None, (message.call.name, message.call.number)))
-    title = "Missed call" if message.status == "no_speech" else "Urgent voicemail" if message.urgent else "Voicemail"
+    of_missed, of_urgent, of_other, joint = _TITLES[language or "en"]
+    title = of_missed if message.status == "no_speech" else of_urgent if message.urgent else of_other
     link = public_url and f"{public_url}/messages/{message.id}"
-    return Notice(header_text(f"{title} from {who}" if who else title)[:120], text, result.get("transcript"), link)
+    return Notice(header_text(title + joint + who if who else title)[:120], text, result.get("transcript"), link)
 
 
 def header_text(text: str) -> str:

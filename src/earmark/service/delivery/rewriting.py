@@ -5,6 +5,7 @@ import re
 from email.message import EmailMessage, MIMEPart
 
 from earmark.readers.mail import attached_messages, header, parse_mail
+from earmark.readers.text import decode_text
 from earmark.service.delivery.notices import Notice, header_text
 
 
@@ -13,7 +14,7 @@ def with_summary(original: bytes, notice: Notice) -> bytes:
     mail = parse_mail(original)
     if "DKIM-Signature" in mail or any(part.get_content_type() == "multipart/signed" for part in mail.walk()):
         return original
-    subject = header_text(" | ".join(filter(None, (notice.text, header(mail, "Subject")))))
+    subject = header_text(" | ".join(filter(None, (notice.text, _subject(mail)))))
     del mail["Subject"]
     mail["Subject"] = subject
     paragraphs = [text for text in (notice.text, notice.transcript, notice.link) if text]
@@ -28,6 +29,12 @@ def with_summary(original: bytes, notice: Notice) -> bytes:
     return (
         rewritten if attached_messages(parse_mail(rewritten)) == attached_messages(parse_mail(original)) else original
     )
+
+
+def _subject(mail: EmailMessage) -> str:
+    """A template may put its own bytes there, unlabelled."""
+    raw = next((value for name, value in mail.raw_items() if name.lower() == "subject"), "")
+    return header(mail, "Subject") if raw.isascii() else decode_text(raw.encode(errors="surrogateescape"))
 
 
 def _prepend(body: MIMEPart | EmailMessage, paragraphs: list[str]) -> None:

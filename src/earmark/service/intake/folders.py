@@ -16,7 +16,7 @@ from earmark.records import Call
 from earmark.service.config import Watch
 from earmark.service.context import Context
 from earmark.service.intake.files import ABANDONED, NotYet, Signature, changes_in, is_settled, read_within, signature
-from earmark.service.intake.spool import read_message, spool_mailbox
+from earmark.service.intake.spool import read_message, spool_mailbox, stranded_key
 from earmark.service.logs import describe
 from earmark.service.store.arrival import Arrival, Priority
 
@@ -49,7 +49,7 @@ class FolderWatcher:
     def run(self) -> None:
         next_whole_scan = 0.0
         for changed in changes_in(self._root, self._context.stopping):
-            folders = {path.parent for path in (*changed, *self._waiting)}
+            folders = {self._by_own_name(parent) for parent in {path.parent for path in (*changed, *self._waiting)}}
             folders |= {inner for path in changed if os.path.isdir(path) for inner in self._folders_in(path)}
             if time.monotonic() >= next_whole_scan:
                 check_folder(self._root)
@@ -61,7 +61,19 @@ class FolderWatcher:
             self._context.troubles.pop(self.name, None)
 
     def _folders_in(self, top: Path) -> Iterator[Path]:
-        return (Path(folder) for folder, _, _ in os.walk(top, onerror=self._complain))
+        """Each once, whatever links lead to it."""
+        visited = set()
+        for folder, inner, _ in os.walk(top, onerror=self._complain, followlinks=True):
+            if (real := os.path.realpath(folder)) in visited:
+                inner.clear()
+            else:
+                visited.add(real)
+                yield self._by_own_name(Path(folder))
+
+    def _by_own_name(self, folder: Path) -> Path:
+        """FreePBX links `device/8001` to `default/8001`, and only the second names the mailbox."""
+        real = Path(os.path.realpath(folder))
+        return real if real.is_relative_to(self._root) else folder
 
     def _may_hold_messages(self, folder: Path) -> bool:
         if not folder.is_relative_to(self._root) or folder.is_relative_to(self._context.config.home / "mail"):
@@ -131,9 +143,15 @@ class FolderWatcher:
         data = read_within(path, self._context.config.most_bytes)
         if signature(path) != now:
             raise NotYet
-        key = f"folder {mailbox} {sha256(data).hexdigest()}"
+        sound = sha256(data).hexdigest()
         return Arrival(
-            mailbox=mailbox, via="folder", name=path.name, file=data, call=Call(time=now.written), keys=[key]
+            mailbox=mailbox,
+            via="folder",
+            name=path.name,
+            file=data,
+            call=Call(time=now.written),
+            keys=[f"folder {mailbox} {sound}"],
+            former_keys=[stranded_key(mailbox, sound)] if may_get_a_sidecar else (),
         )
 
     def _mailbox(self, path: Path) -> str:

@@ -16,8 +16,8 @@ from earmark.service.config import Config
 from earmark.service.context import Context
 from earmark.service.intake.files import changes_in
 from earmark.service.logs import describe
-from earmark.service.mail_queue import unpack
-from earmark.service.store.arrival import Arrival
+from earmark.service.mail_queue import arrival_time, unpack
+from earmark.service.store.arrival import Arrival, Priority
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,8 @@ def mailed_arrivals(data: bytes, via: str, config: Config, mailbox: str | None =
 
 
 def _recordings(mail: EmailMessage, via: str, config: Config, mailbox: str | None) -> Iterator[Arrival]:
+    if header(mail, "X-Application") == "Earmark":  # our own notice, which would otherwise go round for ever
+        return
     identity = " ".join(
         [header(mail, "Message-ID") or header(mail, "Subject"), header(mail, "Date"), header(mail, "From")]
     )
@@ -56,6 +58,7 @@ class MailIntake:
 
     def __init__(self, context: Context) -> None:
         self._context, self._queue = context, context.mail_queue
+        self._old_before = context.store.source_state(self.name, {"old_before": context.started_at})["old_before"]
         self._taken: set[str] = set()
         self._not_before: dict[str, float] = {}
 
@@ -92,6 +95,8 @@ class MailIntake:
         context, key = self._context, f"ticket {ticket}"
         awaits_summary = context.store.messages.knows([key])
         for arrival in mailed_arrivals(unpack(packed)[0], "mail", context.config):
+            if arrival_time(ticket) < self._old_before:
+                arrival = replace(arrival, send=False, priority=Priority.OLD)
             if awaits_summary:
                 context.take(arrival)
             else:

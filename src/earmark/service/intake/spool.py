@@ -25,6 +25,11 @@ def spool_mailbox(folder: Path) -> str | None:
     return plain_name(f"{folder.parent.name}@{folder.parent.parent.name}") if folder.name in FOLDERS else None
 
 
+def stranded_key(mailbox: str, sound: str) -> str:
+    """FreePBX renumbers only two of a message's files, and leaves the others with no sidecar."""
+    return f"stranded {mailbox} {sound}"
+
+
 def read_message(
     sidecar: Path, mailbox: str, waited: float, most_bytes: int, knows: Callable[[Sequence[str]], bool]
 ) -> Arrival | None:
@@ -37,10 +42,14 @@ def read_message(
     whole = "duration" in fields and text.endswith(b"\n")
     if not whole and not is_settled(sidecar, waited):  # a copy to a second mailbox is written in place
         raise NotYet
-    keys = [f"spool {mailbox} {fields['msg_id']}"] if fields.get("msg_id") else []
+    # A message that comes back with a comment before it has its old ID and a new duration.
+    keys = [f"spool {mailbox} {fields['msg_id']} {fields.get('duration')}"] if fields.get("msg_id") else []
     if knows(keys):
         return None
     files = {path: signature(path) for path in audio_beside(sidecar)}
+    backups = (path.with_stem(f"{path.stem}-bak") for path in (sidecar, *files))
+    if waited < ABANDONED and any(map(Path.exists, backups)):  # while it is forwarded, it holds the comment too
+        raise NotYet
     sounds = [(path.name, data) for path in files if (data := read_within(path, most_bytes))]
     # Audio moves before its sidecar, so for an instant a sidecar lies beside the next message's audio, or none.
     files[sidecar] = before
@@ -60,6 +69,7 @@ def read_message(
         call=call_in(fields),
         keys=keys or by_sound,
         former_keys=by_sound,  # Asterisk gives an old message an ID when its owner next listens
+        later_keys=[stranded_key(mailbox, digest) for digest in digests],
         sounds=digests,
         error=None if sounds else "its audio is missing",
     )

@@ -23,6 +23,7 @@ class Arrival:
     call: Call = field(default_factory=Call)
     keys: Sequence[str] = ()  # a message with any of these has been taken already
     former_keys: Sequence[str] = ()  # so has one with these, but they are too weak to store beside `keys`
+    later_keys: Sequence[str] = ()  # stored for another arrival to find among its `former_keys`
     sounds: Sequence[str] = ()  # digests of its audio in each format, by which the spool's copy and the mail's are one
     priority: Priority = Priority.NEW
     send: bool = True

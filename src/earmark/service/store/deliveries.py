@@ -90,12 +90,16 @@ class Deliveries:
         self._set(deliveries.c.state == "pending", due_at=0)
         return count
 
+    def add_missing(self, message_id: int, destinations: Sequence[str]) -> None:
+        had = select(deliveries.c.destination).filter_by(message_id=message_id)
+        with self._database.writing() as connection:
+            connection.execute(select(messages.c.id).filter_by(id=message_id).with_for_update())
+            for destination in sorted({*destinations} - {*connection.scalars(had)}):
+                add_delivery(connection, message_id, destination)
+
     def send_again(self, message_id: int, destinations: Sequence[str]) -> None:
         """Whatever the rules say, and also where it has never been sent."""
-        had = {delivery.destination for delivery in self.of([message_id])[message_id]}
-        with self._database.writing() as connection:
-            for destination in (name for name in destinations if name not in had):
-                add_delivery(connection, message_id, destination)
+        self.add_missing(message_id, destinations)
         chosen = (deliveries.c.message_id == message_id, deliveries.c.destination.in_(destinations))
         self._set(*chosen, deliveries.c.state == "sent", ticket=None)  # its file has left the mail queue
         self._set(*chosen, deliveries.c.state != "sending", state="pending", due_at=0, by_hand=True, note=None)

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, exists, func, insert, select, update
 
 from earmark.records import Call
+from earmark.service.config import MAIL
 from earmark.service.store import search
 from earmark.service.store.arrival import Arrival, Priority
 from earmark.service.store.database import Database
@@ -64,9 +65,11 @@ class Messages:
                 number = _insert(connection, arrival)
                 for destination in destinations:
                     add_delivery(connection, number, destination)
+            elif arrival.call.urgent:  # Asterisk's mail need not say so
+                _mark_urgent(connection, number, arrival.call)
             if arrival.mail:
-                add_delivery(connection, number, "mail", *arrival.mail)
-            _remember(connection, arrival.keys, number)
+                add_delivery(connection, number, MAIL, *arrival.mail)
+            _remember(connection, [*arrival.keys, *arrival.later_keys], number)
             return number
 
     def get(self, number: int) -> Stored | None:
@@ -173,7 +176,7 @@ def _insert(connection: Connection, arrival: Arrival) -> int:
         number += 1
     row = {name: storable(getattr(arrival, name)) for name in ("mailbox", "via", "name")} | {
         "status": "error" if arrival.error else arrival.status,
-        "call": {name: storable(value) if isinstance(value, str) else value for name, value in asdict(call).items()},
+        "call": _call_fields(call),
         "options": dict(arrival.options),
         "result": {"error": storable(arrival.error)} if arrival.error else {},
     }
@@ -184,6 +187,16 @@ def _insert(connection: Connection, arrival: Arrival) -> int:
     if arrival.send:
         _remember(connection, _twin_keys(arrival, arrival.via == "spool"), number)
     return number
+
+
+def _call_fields(call: Call) -> dict[str, Any]:
+    return {name: storable(value) if isinstance(value, str) else value for name, value in asdict(call).items()}
+
+
+def _mark_urgent(connection: Connection, number: int, call: Call) -> None:
+    connection.execute(update(messages).filter_by(id=number).values(call=_call_fields(call)))
+    connection.execute(update(deliveries).filter_by(message_id=number, state="held").values(state="pending"))
+    _index(connection, number)
 
 
 def _index(connection: Connection, number: int) -> None:

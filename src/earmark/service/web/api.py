@@ -11,6 +11,7 @@ from earmark.service.web import actions
 from earmark.service.web.access import Caller, OwnMessage, Service, mailbox_for
 from earmark.service.web.uploads import UploadRoute, accept, failure_status, wait_for
 from earmark.service.web.views import MessageView, full_view
+from earmark.settings import METHODS
 
 uploads = APIRouter(prefix="/api", route_class=UploadRoute)
 router = APIRouter(prefix="/api")
@@ -23,7 +24,7 @@ class Upload(actions.Form):
     send: bool = Field(False, description="also send it to the mailbox's destinations")
     language: Literal["en", "zh"] | None = None
     script: Literal["simplified", "traditional"] | None = None
-    method: Literal["tagger", "parcel", "five-score", "lead"] | None = None
+    method: str | None = Field(None, examples=list(METHODS))
     chars: int | None = Field(None, ge=1, le=100_000)
     ratio: float | None = Field(None, gt=0, le=1)
 

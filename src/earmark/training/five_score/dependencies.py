@@ -56,7 +56,7 @@ def pair_scores(parses: Sequence[Parse], class_of: Callable[[str], int | None], 
         meetings.append(pack(known[earlier], known[later]))
         for head, dependent, relation in parse.arcs:
             if min(classes[head], classes[dependent]) >= 0:
-                pair = pack(classes[min(head, dependent)], classes[max(head, dependent)])
+                pair = pack(*classes[sorted((head, dependent))])
                 relations[int(pair)][relation].append(parse.weight)
     pairs, counts = np.unique(np.concatenate(meetings), return_counts=True)
     together = dict(zip(pairs.tolist(), counts.tolist(), strict=True))
