@@ -44,11 +44,11 @@ def mail(corpora, folder):
         command = [Path(sys.executable).with_name("earmark"), "mail", "--home", service.home]
         upload(service, speech(corpora, 5))
         for length in (25, 250):
-            given, ours, bare = asterisk_mail(speech(corpora, length).read_bytes()), [], []
+            sound, ours, bare = speech(corpora, length).read_bytes(), [], []
             service.kill_engine("STOP")
             for _ in range(20):
                 bare.append(seconds(subprocess.run, [sys.executable, "-c", "pass"], times=1))
-                ours.append(seconds(subprocess.run, command, input=given, check=True, times=1))
+                ours.append(seconds(subprocess.run, command, input=asterisk_mail(sound), check=True, times=1))
                 time.sleep(0.15)
             print(f"mail, {length} s: {median(ours) * 1000:.0f} ms, {median(ours) / median(bare):.1f} bare Pythons")
         for message in service.messages():

@@ -53,6 +53,8 @@ def test_the_mail_goes_on_with_its_summary_and_all_else_as_it_was(tmp_path):
 
         service.run("mail", given=PAGER_MAIL)
         assert eventually(lambda: service.mails()[3:]) == [PAGER_MAIL]
+        service.run("mail", given=original)
+        assert (eventually(lambda: service.mails()[4:]), len(hook.texts())) == ([mail], 2)
         eventually(lambda: not any((service.home / "mail").iterdir()))
 
 

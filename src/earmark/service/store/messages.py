@@ -58,9 +58,10 @@ class Messages:
     def record(self, arrival: Arrival, destinations: Sequence[str]) -> int | None:
         """Its number, or None if it was taken before."""
         with self._recording, self._database.writing() as connection:
-            if _seen_as(connection, [*arrival.keys, *arrival.former_keys]) is not None:
+            number = _seen_as(connection, [*arrival.keys, *arrival.former_keys])
+            if number is not None and not (arrival.mail and _get(connection, number)):  # a mail goes on each time
                 return None
-            number = _claim_twin(connection, arrival)
+            number = number or _claim_twin(connection, arrival)
             if number is None:
                 number = _insert(connection, arrival)
                 for destination in destinations:
