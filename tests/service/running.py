@@ -74,6 +74,8 @@ class Mock:
 
 
 class Service:
+    command = EARMARK
+
     def __init__(self, folder, config="", recognizer="tiny", **environment):
         self.folder, self.home, self.spool = Path(folder), Path(folder, "home"), Path(folder, "spool")
         self.outbox, self.port, self.log = Path(folder, "outbox"), free_port(), Path(folder, "log")
@@ -98,7 +100,7 @@ class Service:
 
     def launch(self, command, *arguments):
         with self.log.open("ab") as log:
-            line = [*EARMARK, command, "--home", self.home, *arguments]
+            line = [*self.command, command, "--home", self.home, *arguments]
             return subprocess.Popen(line, env=self.environment, stdout=log, stderr=log, start_new_session=True)
 
     def start(self):

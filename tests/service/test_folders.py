@@ -1,11 +1,13 @@
 import json
+import os
 import shutil
+import signal
 import time
 
 import pytest
 from conftest import DATA, EXAMPLE, silence, write_wav
 from phone_systems import hear_first, leave_message
-from running import Mock, Service, eventually
+from running import EARMARK, Mock, Service, eventually
 
 SHORT = {".ogg": (DATA / "short.flac").read_bytes()}
 
@@ -41,6 +43,18 @@ def test_a_voicemail_reaches_its_owner_and_the_spool_is_untouched(tmp_path, hook
     private = [path for path in service.home.rglob("*") if path.name != "earmark.toml"]
     assert [path for path in private if path.stat().st_mode & 0o077] == []
     assert not any(secret in service.log.read_text() for secret in ("0143", "Roofing", "Dana", service.token()))
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_with_no_destination_the_service_tries_no_connection(tmp_path, tiny):
+    tiny.transcribe(DATA / "short.flac")  # so that the model is cached
+    service = Service(tmp_path)
+    service.command = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect", "-o", tmp_path / "trace", *EARMARK]
+    with service:
+        leave_message(service.spool, SHORT)
+        assert service.settled(1)[0]["status"] == "ok"
+        os.killpg(service.process.pid, signal.SIGKILL)
+    assert "AF_INET" not in (tmp_path / "trace").read_text()
 
 
 def test_renumbering_moving_and_copying_neither_repeat_nor_miss(tmp_path, hook):
