@@ -75,7 +75,7 @@ def voicemail(corpora):
 def folder(corpora):
     """50 voicemails of about 25 s on average, models loaded, in two halves that each side takes in turn."""
     rows, files = corpus(corpora, "asterisk-prompts") + corpus(corpora, "timit"), {}
-    for n, (samples, said) in zip(range(50), messages(rows, [22, 10, 42, 18, 28]), strict=False):
+    for n, (samples, said) in zip(range(50), messages(rows, [22, 10, 40, 18, 26]), strict=False):
         files[phone_line(WORK / "folder" / f"{n:02}.wav", samples)] = " ".join(row["text"] for row in said)
     peer, earmark, paths = Peer(), Summarizer(), list(files)
     peer.transcribe(paths[1])
