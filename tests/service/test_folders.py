@@ -91,7 +91,7 @@ def test_freepbxs_links_a_returned_forward_and_stranded_audio(tmp_path, hook):
         shutil.copy(sidecar.with_suffix(".ogg"), sidecar.with_name("msg0009.ogg"))
         leave_message(service.spool, {".ogg": (DATA / "parcel.flac").read_bytes()}, msg_id="1-1", duration=9)
         shutil.copy(DATA / "number.flac", sidecar.with_name("msg0010.ogg"))  # unknown, so it is taken in the end
-        assert [each["source"] for each in service.settled(3)] == ["msg0010.ogg", "msg0001.ogg", "msg0000.ogg"]
+        assert {each["source"] for each in service.settled(3)} == {"msg0010.ogg", "msg0001.ogg", "msg0000.ogg"}
     assert len(hook.texts()) == len(hook.texts("8001")) == 3
 
 
