@@ -128,6 +128,10 @@ class Call:
     time: float | None = None  # seconds since 1970
     urgent: bool = False
 
+    @property
+    def caller_id(self) -> str:
+        return " ".join(filter(None, (self.name, self.number)))
+
 
 @dataclass(frozen=True, slots=True)
 class Message:

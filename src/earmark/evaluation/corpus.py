@@ -13,12 +13,12 @@ from earmark.evaluation.overlap import covered, letter_spans, letters
 from earmark.language import detect_language
 from earmark.language.script import has_han
 from earmark.pipeline import Summarizer
-from earmark.pipeline.aligning import letter_times
+from earmark.pipeline.aligning import check_within, letter_times
 from earmark.pipeline.listening import from_text, measured
 from earmark.progress import progress
 from earmark.readers.inputs import naming, read_input
 from earmark.readers.json_lines import read_json_lines
-from earmark.records import Message, Reals, Recording, TimeSpan, Transcript, Word
+from earmark.records import Message, Reals, TimeSpan, Transcript, Word
 from earmark.speech.frames import Mask
 
 
@@ -135,8 +135,8 @@ def _timed(place: str, rows: Sequence[Mapping[str, Any]], audio: Path | None, li
     recording = read_input(audio) if audio else None
     if isinstance(recording, str):
         raise InputError(f"{audio} is not audio")
-    if isinstance(recording, Recording) and (end := max(word.end or 0 for word in words)) > recording.duration + 1:
-        raise InputError(f"the words run to {end:.1f} s, but {audio} ends at {recording.duration:.1f} s")
+    if recording:
+        check_within(words, recording, str(audio))
     message = measured(
         Message(place, Transcript(words, listener.settings.language or detect_language(words)), recording)
     )

@@ -22,7 +22,8 @@ _GARBLED = 0.5
 _CONTEXT = 3  # words
 _MARGIN: Seconds = 1.2
 _UNEXPLORED = 0.02  # so a hearing whose every reading is unlikely casts little vote
-_MOST_REHEARD, _MOST_DIGITS_MENDED = 2, 2
+_MOST_REHEARD = 2
+_MOST_DIGITS_MENDED, MOST_MENDED_IF_ILL_FORMED = 2, 4
 
 
 def settle(reading: Reading, mentions: Sequence[PhoneNumber], rehear: Rehear | None) -> Callback:
@@ -51,7 +52,7 @@ def settle(reading: Reading, mentions: Sequence[PhoneNumber], rehear: Rehear | N
         """A reading far from the first hearing is a failed one: it casts doubt, but replaces nothing."""
         from rapidfuzz.distance import Levenshtein
 
-        reach = _MOST_DIGITS_MENDED * (1 if best.well_formed else 2)
+        reach = _MOST_DIGITS_MENDED if best.well_formed else MOST_MENDED_IF_ILL_FORMED
         return max(
             (digits for digits in votes if Levenshtein.distance(digits, best.digits) <= reach), key=votes.__getitem__
         )

@@ -1,5 +1,6 @@
 """Times a known text by its recording."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import log
 from statistics import fmean
@@ -35,11 +36,15 @@ def letter_times(text: str, language: str, recording: Recording, recognizer: Rec
     return times
 
 
+def check_within(words: Sequence[Word], recording: Recording, name: str) -> None:
+    if (end := max((word.end or 0 for word in words), default=0)) > recording.duration + _OVERRUN:
+        raise InputError(f"the words run to {end:.1f} s, but {name} ends at {recording.duration:.1f} s")
+
+
 def with_times(transcript: Transcript, recording: Recording, recognizer: Recognizer) -> Transcript:
     """The file's own times stand. Only the words that lack them are timed here."""
     words = transcript.words
-    if (end := max((span.end for word in words if (span := word.span)), default=0)) > recording.duration + _OVERRUN:
-        raise InputError(f"the words run to {end:.1f} s, but the audio ends at {recording.duration:.1f} s")
+    check_within(words, recording, "the audio")
     if all(word.span for word in words) or not transcript.language:
         return transcript
     times = letter_times(transcript.text, transcript.language, recording, recognizer)

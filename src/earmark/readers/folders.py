@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earmark.errors import InputError
 from earmark.readers import sidecar
-from earmark.readers.inputs import audio_suffixes, read_contents
+from earmark.readers.inputs import audio_suffixes, count_recordings, read_contents
 from earmark.readers.transcripts import PLAIN_SUFFIXES, TIMED_SUFFIXES
 from earmark.readers.transcripts.json_words import may_hold_words
 
@@ -75,4 +75,4 @@ def _stands_for_one(transcript: Path) -> bool:
     except InputError:
         return False
     has_words = any(content.written and content.written.cues for content in contents)
-    return has_words and len({content.part and content.part.recording for content in contents}) == 1
+    return has_words and count_recordings(contents) == 1

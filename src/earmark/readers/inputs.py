@@ -57,7 +57,7 @@ def read_contents(source: Source, audio: Source | None = None) -> list[Content]:
             return contents
         if any(content.recording for content in contents):
             raise InputError("it is a recording itself, and only a transcript can be given audio")
-        if (count := len({content.part and content.part.recording for content in contents})) > 1:
+        if (count := count_recordings(contents)) > 1:
             raise InputError(f"it is the transcript of {count} recordings, so one file cannot be its audio")
         with naming(name_of(audio)):
             if not (sound := only(_contents(audio))).recording:
@@ -70,6 +70,11 @@ def read_named(data: bytes, name: str, most_seconds: Seconds | None = None) -> C
     """A file that is not on this disk. Its name counts only for its suffix."""
     with naming(name):
         return only(_read(io.BytesIO(data), name, None, most_seconds))
+
+
+def count_recordings(contents: list[Content]) -> int:
+    """The channels of one recording count once."""
+    return len({content.part and content.part.recording for content in contents})
 
 
 def only(contents: list[Content]) -> Content:
@@ -138,7 +143,7 @@ def _described_by(note: str, name: str, path: Path | None) -> Content:
     from earmark.readers.audio import read_audio
 
     call = sidecar.call_in(sidecar.sidecar_fields(note))
-    what = f"Asterisk's note about a message from {' '.join(filter(None, (call.name, call.number))) or 'no caller ID'}"
+    what = f"Asterisk's note about a message from {call.caller_id or 'no caller ID'}"
     if not (path and sidecar.SIDECAR_NAME.fullmatch(path.name)):
         raise InputError(f"this is {what}, not the message: give its audio file")
     if not (sounds := sidecar.audio_beside(path)):

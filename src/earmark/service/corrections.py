@@ -8,6 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.errors import InputError
 from earmark.facts.callback import number_text
+from earmark.facts.certainty import MOST_MENDED_IF_ILL_FORMED
 from earmark.features.phones import find_phone_numbers
 from earmark.language import language_for
 from earmark.language.reading import Reading
@@ -16,8 +17,6 @@ from earmark.records import Word
 from earmark.selection.phrasing import Phrasing
 from earmark.service.store import Store
 from earmark.service.store.messages import Stored
-
-_SAME_NUMBER = 4  # digits; as far as a second hearing may be from the first
 
 
 def correct(store: Store, message: Stored, kept: Collection[int]) -> None:
@@ -39,9 +38,9 @@ def _phrased(words: Sequence[Mapping[str, Any]], kept: set[int], result: Mapping
     for number in find_phone_numbers(reading) if callback else ():
         distance = Levenshtein.distance(number.digits, callback["number"])
         chosen_before = all(words[n]["kept"] for n in number.words) and number.digits not in _digits(result["summary"])
-        if not distance or (distance <= _SAME_NUMBER and chosen_before):
+        if not distance or (distance <= MOST_MENDED_IF_ILL_FORMED and chosen_before):
             texts[number.words] = number_text(reading, number, callback["number"]) + ("" if callback["sure"] else "?")
-        elif distance <= _SAME_NUMBER:  # another line, or the same one misheard
+        elif distance <= MOST_MENDED_IF_ILL_FORMED:  # another line, or the same one misheard
             texts[number.words] = number_text(reading, number, number.digits) + "?"
     phrasing = Phrasing(reading, (), texts)
     items = [n for n, item in enumerate(phrasing.items) if kept.intersection(item.words)]

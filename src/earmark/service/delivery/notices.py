@@ -36,7 +36,7 @@ def notice_of(message: Stored, language: str | None = None, public_url: str | No
     else:
         words = missed if message.status == "no_speech" else unsummarised
         text = caller_prefix(message.call, words) + words
-    who = " ".join(filter(None, (message.call.name, message.call.number)))
+    who = message.call.caller_id
     of_missed, of_urgent, of_other, joint = _TITLES[language or "en"]
     title = of_missed if message.status == "no_speech" else of_urgent if message.urgent else of_other
     link = public_url and f"{public_url}/messages/{message.id}"

@@ -14,6 +14,7 @@ def with_summary(original: bytes, notice: Notice) -> bytes:
     mail = parse_mail(original)
     if "DKIM-Signature" in mail or any(part.get_content_type() == "multipart/signed" for part in mail.walk()):
         return original
+    attached = attached_messages(mail)
     subject = header_text(" | ".join(filter(None, (notice.text, _subject(mail)))))
     del mail["Subject"]
     mail["Subject"] = subject
@@ -26,9 +27,7 @@ def with_summary(original: bytes, notice: Notice) -> bytes:
         body.set_content("\n\n".join(paragraphs), cte="base64")
     line_end = "\r\n" if original.partition(b"\n")[0].endswith(b"\r") else "\n"
     rewritten = mail.as_bytes(policy=mail.policy.clone(linesep=line_end))
-    return (
-        rewritten if attached_messages(parse_mail(rewritten)) == attached_messages(parse_mail(original)) else original
-    )
+    return rewritten if attached_messages(parse_mail(rewritten)) == attached else original
 
 
 def _subject(mail: EmailMessage) -> str:

@@ -5,7 +5,6 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from earmark.service.context import Context
 from earmark.service.intake.files import ABANDONED, NotYet, Signature, changes_in, is_settled, read_within, signature
 from earmark.service.intake.spool import read_message, spool_mailbox, stranded_key
 from earmark.service.logs import describe
-from earmark.service.store.arrival import Arrival, Priority
+from earmark.service.store.arrival import Arrival
 
 log = logging.getLogger(__name__)
 
@@ -128,7 +127,7 @@ class FolderWatcher:
             arrival = self._read_recording(path, mailbox, now, waited)
         if arrival:
             is_old = now.changed < (self._state["old_before"] or 0)
-            context.take(replace(arrival, send=False, priority=Priority.OLD) if is_old else arrival)
+            context.take(arrival.as_old() if is_old else arrival)
 
     def _read_recording(self, path: Path, mailbox: str, now: Signature, waited: float) -> Arrival:
         may_get_a_sidecar = SIDECAR_NAME.fullmatch(f"{path.stem}.txt") and spool_mailbox(path.parent)

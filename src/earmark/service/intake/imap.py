@@ -3,7 +3,6 @@
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import Any
 
 from imapclient import IMAPClient
@@ -13,7 +12,6 @@ from earmark.errors import InputError
 from earmark.service.config import Imap
 from earmark.service.context import Context
 from earmark.service.intake.mails import mailed_arrivals
-from earmark.service.store.arrival import Priority
 
 _LOOK_EVERY = 5.0  # seconds, where the server does not tell of new mail sooner
 
@@ -78,7 +76,7 @@ class ImapWatcher:
         data = next((value for name, value in fetched.items() if name.startswith(b"BODY[]")), None)
         is_old = uid <= self._state["old_up_to"] and about[b"INTERNALDATE"].timestamp() < self._state["old_before"]
         for arrival in mailed_arrivals(data or b"", "imap", config, self._source.mailbox):
-            self._context.take(replace(arrival, send=False, priority=Priority.OLD) if is_old else arrival)
+            self._context.take(arrival.as_old() if is_old else arrival)
 
     def _wait(self, client: Any) -> None:
         if client.has_capability("IDLE"):

@@ -17,7 +17,7 @@ from earmark.service.context import Context
 from earmark.service.intake.files import changes_in
 from earmark.service.logs import describe
 from earmark.service.mail_queue import arrival_time, unpack
-from earmark.service.store.arrival import Arrival, Priority
+from earmark.service.store.arrival import Arrival
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +96,7 @@ class MailIntake:
         awaits_summary = context.store.messages.knows([key])
         for arrival in mailed_arrivals(unpack(packed)[0], "mail", context.config):
             if arrival_time(ticket) < self._old_before:
-                arrival = replace(arrival, send=False, priority=Priority.OLD)
+                arrival = arrival.as_old()
             if awaits_summary:
                 context.take(arrival)
             else:

@@ -1,7 +1,7 @@
 """A message on its way into the store."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
@@ -31,3 +31,7 @@ class Arrival:
     error: str | None = None  # why it cannot be summarised; it is announced all the same
     options: Mapping[str, Any] = field(default_factory=dict)
     mail: tuple[str, bytes] | None = None  # the ticket and content of a phone system's mail that is to go on
+
+    def as_old(self) -> "Arrival":
+        """What was there before the first start is stored, and not sent."""
+        return replace(self, send=False, priority=Priority.OLD)
